@@ -1,0 +1,66 @@
+"""Words and their vectors: what training and the importers both produce."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nearword.text.ngrams import NgramScheme
+
+Floats = NDArray[np.float32]
+Ids = NDArray[np.int32]
+Counts = NDArray[np.int64]
+
+
+@dataclass(frozen=True)
+class NgramRows:
+    """Vectors of n-gram buckets. A bucket with no row is zero, but counts in a mean."""
+
+    scheme: NgramScheme
+    buckets: Ids  # ascending
+    rows: Floats  # one for each of `buckets`
+
+    def find(self, buckets: Ids) -> NDArray[np.intp]:
+        """The row of each bucket, or -1."""
+        if not len(self.buckets):
+            return np.full(len(buckets), -1)
+        at = np.minimum(np.searchsorted(self.buckets, buckets), len(self.buckets) - 1)
+        return np.where(self.buckets[at] == buckets, at, -1)
+
+    def compose(self, word: str) -> Floats | None:
+        """fastText's vector for an unseen word, or None if none of its n-grams has a row."""
+        at = self.find(self.scheme.hash([word])[1])
+        vector: Floats = self.rows[at[at >= 0]].sum(axis=0) / np.float32(max(len(at), 1))
+        return vector if vector.any() else None
+
+
+@dataclass(frozen=True)
+class TrainedTables:
+    """The vectors as training left them, from which it can go on."""
+
+    inputs: Floats  # for each word, the mean of its rows
+    outputs: Floats
+    restore: Floats  # (dim + 1, dim): published n-gram row @ restore[:-1] + restore[-1] = trained row
+
+
+@dataclass(frozen=True)
+class Embeddings:
+    words: Sequence[str]  # distinct, the commonest first
+    counts: Counts
+    vectors: Floats  # final, of any length; for fastText, n-grams are already mixed in
+    ngrams: NgramRows | None = None
+    trained: TrainedTables | None = None
+
+    def transform(self, matrix: NDArray[np.float64], centre: Floats | None = None) -> None:
+        """Replaces each published vector and n-gram row v by (v - centre) @ matrix, in place."""
+        forward = matrix.astype(np.float32)
+        centre = np.zeros(len(matrix), np.float32) if centre is None else centre
+        for table in [self.vectors, *([self.ngrams.rows] if self.ngrams else [])]:
+            for at in range(0, len(table), 1 << 14):
+                part = table[at : at + (1 << 14)]
+                part[:] = (part - centre) @ forward
+        if self.trained:
+            restore = self.trained.restore
+            restore[-1] += centre @ restore[:-1]
+            restore[:-1] = np.linalg.solve(matrix, restore[:-1])

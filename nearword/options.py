@@ -1,0 +1,173 @@
+"""Training options: their meaning, their checks and their corpus-dependent defaults."""
+
+import math
+from dataclasses import asdict, dataclass, field, fields, replace
+from typing import Any, ClassVar, Literal, get_args
+
+from nearword.errors import InvalidInput
+from nearword.limits import Limits, usable_cores
+
+
+def _option(default: Any, description: str, **bounds: float) -> Any:
+    """A default of None stands for "not set": `Options.for_corpus` chooses the value."""
+    return field(default=default, metadata={"description": description, **bounds})
+
+
+def _refuse(detail: str) -> InvalidInput:
+    return InvalidInput("invalid_option", detail)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """How to train. Whatever is left unset is chosen to suit the algorithm and the corpus."""
+
+    __pydantic_config__: ClassVar[dict[str, Any]] = {"extra": "forbid"}
+
+    algorithm: Literal["fasttext", "fasttext-cbow", "skipgram", "cbow"] = _option(
+        None, "The model; `fasttext` by default. Its two kinds also give vectors for unseen words."
+    )
+    loss: Literal["negative", "softmax"] = _option(
+        "negative", "Logistic loss against sampled words, or the exact softmax over the vocabulary."
+    )
+    dim: int = _option(None, "Numbers in a vector; 100 by default.", ge=1)
+    window: int = _option(5, "Words of context on each side.", ge=1)
+    shrink_window: bool = _option(True, "Draw each word's reach from 1 to `window`.")
+    boundaries: Literal["isolate", "concatenate", "pad"] = _option(
+        "isolate", "At a document's end windows stop, run on, or meet START and STOP tokens."
+    )
+    combine: Literal["mean", "sum"] = _option(
+        None, "How CBOW's context and a word's n-gram rows are combined."
+    )
+    vectors: Literal["input", "output", "both"] = _option(None, "Which table is published.")
+    whiten: bool = _option(None, "Centre the vectors and even out their spread.")
+    negative: int = _option(None, "Sampled words for each true one.", ge=1)
+    sample: float = _option(
+        None, "Thin out words commoner than this share of the text; 0 keeps all.", ge=0, le=1
+    )
+    lr: float = _option(None, "The learning rate at the start; it falls to zero.", gt=0, le=1000)
+    epochs: int = _option(None, "Passes over the corpus.", ge=1, le=10_000)
+    min_count: int = _option(None, "Leave out words seen fewer times.", ge=1, le=2**62)
+    min_n: int = _option(None, "The shortest character n-gram.", ge=1)
+    max_n: int = _option(None, "The longest character n-gram.", ge=1)
+    buckets: int = _option(None, "Hash buckets for n-grams.", ge=1, le=2**31 - 1)
+    jamo: bool = _option(None, "Take Korean n-grams over letters (jamo), not syllables.")
+    tokenizer: Literal["words", "whitespace"] = _option(
+        None, "`words` by default; `whitespace` takes text that is already analysed as it is."
+    )
+    lowercase: bool = _option(None, "Fold letter case (`words` tokenizer only).")
+    phrases: bool = _option(None, "Learn collocations such as `new york` as single words.")
+    seed: int = _option(1, "With one thread, the same seed gives the same vectors.", ge=0, le=2**63 - 1)
+    threads: int = _option(None, "Processor threads; by default one for each core.", ge=1, le=1024)
+    device: Literal["auto", "cpu", "cuda"] = _option("auto", "Where to train.")
+
+    def __post_init__(self) -> None:
+        for option in fields(self):
+            value = getattr(self, option.name)
+            if value is not None or option.default is not None:
+                _check_value(option.name, value, option.type, option.metadata)
+        for name, reason in self._without_effect().items():
+            if getattr(self, name) is not None:
+                raise _refuse(f"`{name}` has no effect {reason}; leave it out.")
+        if self.subwords and self.vectors == "output":
+            raise _refuse("N-grams have no output rows; with fastText use vectors=input or both.")
+        if self.min_n and self.max_n and self.min_n > self.max_n:
+            raise _refuse(f"`min_n` ({self.min_n}) is greater than `max_n` ({self.max_n}).")
+
+    @property
+    def subwords(self) -> bool:
+        return self.algorithm not in ("skipgram", "cbow")
+
+    @property
+    def cbow(self) -> bool:
+        return self.algorithm in ("cbow", "fasttext-cbow")
+
+    def as_dict(self) -> dict[str, Any]:
+        """The options that have a value; `Options(**options.as_dict())` gives them back."""
+        return {name: value for name, value in asdict(self).items() if value is not None}
+
+    def check_limits(self, limits: Limits) -> None:
+        bounded = {name: name for name in ("dim", "window", "negative", "max_n", "buckets")}
+        for name, limit in (bounded | {"min_n": "max_n"}).items():
+            value, most = getattr(self, name), getattr(limits, limit)
+            if value is not None and value > most:
+                raise _refuse(f"`{name}` is {value:,}; the limit is {most:,}.")
+
+    def min_count_for(self, tokens: int) -> int:
+        return self.min_count or (1 if tokens < 20_000 else 2 if tokens < 1_000_000 else 5)
+
+    def for_corpus(self, tokens: int, vocabulary: int, korean: bool = False) -> "Options":
+        """These options with a value for each one that takes effect."""
+        min_n = min(3, self.max_n or 3)
+        defaults = {
+            "algorithm": "fasttext",
+            "dim": 100,
+            "tokenizer": "words",
+            "phrases": False,
+            "combine": "mean",
+            "vectors": "input",
+            "whiten": False,
+            "negative": 5,
+            "sample": max(1e-4 if self.subwords else 1e-3, min(1.0, 1 / vocabulary)),
+            "lr": self._default_rate(vocabulary),
+            "epochs": max(5, min(50, round(5 * math.sqrt(1e7 / tokens)))),
+            "min_count": self.min_count_for(tokens),
+            "min_n": min_n,
+            "max_n": max(6, self.min_n or min_n),
+            "buckets": 2_000_000,
+            "jamo": korean,
+            "lowercase": True,
+            "threads": usable_cores(),
+        }
+        return self._filled(defaults)
+
+    def continuing(self, base: dict[str, Any], model: dict[str, Any]) -> "Options":
+        """These options for going on from a model: `base` are its options, `model` what cannot change."""
+        for name, value in model.items():
+            if getattr(self, name) not in (None, value):
+                raise _refuse(f"`{name}` is {value} in the base model and cannot change; leave it out.")
+        options = self._filled({"algorithm": base.get("algorithm")})
+        if options.subwords != ("buckets" in model):
+            raise _refuse(f"algorithm={options.algorithm} does not fit the base model's n-grams.")
+        return options._filled(model | {name: base.get(name) for name in ("combine", "vectors", "whiten")})
+
+    def _filled(self, values: dict[str, Any]) -> "Options":
+        decided = self.as_dict().keys() | self._without_effect().keys()
+        return replace(self, **{name: value for name, value in values.items() if name not in decided})
+
+    def _default_rate(self, vocabulary: int) -> float:
+        rate = 0.025 if self.algorithm == "skipgram" else 0.05
+        context = self.window + 1 if self.shrink_window else 2 * self.window
+        if self.cbow:
+            # With few words, a window holds each many times, and each copy takes the whole gradient.
+            rate /= 1 + 2 * context / math.sqrt(vocabulary)
+        if self.combine == "sum":
+            # A sum of n rows moves n times as far as their mean does, while output rows do not.
+            rate /= math.sqrt((20 if self.subwords else 1) * (context if self.cbow else 1))
+        return float(f"{rate:.2g}")
+
+    def _without_effect(self) -> dict[str, str]:
+        reasons = {}
+        if not self.subwords:
+            for name in ("min_n", "max_n", "buckets", "jamo"):
+                reasons[name] = f"with algorithm={self.algorithm}, which has no n-grams"
+        if self.algorithm == "skipgram":
+            reasons["combine"] = "with algorithm=skipgram, whose input is one row"
+        if self.loss == "softmax":
+            reasons["negative"] = "with loss=softmax, which samples no words"
+        if self.tokenizer == "whitespace":
+            reasons["lowercase"] = "with tokenizer=whitespace, which changes no text"
+        return reasons
+
+
+def _check_value(name: str, value: Any, kind: Any, bounds: Any) -> None:
+    if choices := get_args(kind):
+        if value not in choices:
+            raise _refuse(f"`{name}` is {value!r}; choose one of {', '.join(choices)}.")
+    elif type(value) is not kind and (kind, type(value)) != (float, int):
+        raise _refuse(f"`{name}` is {value!r}; it must be of type {kind.__name__}.")
+    elif "gt" in bounds and not value > bounds["gt"]:
+        raise _refuse(f"`{name}` is {value}; it must be above {bounds['gt']}.")
+    elif "ge" in bounds and not value >= bounds["ge"]:
+        raise _refuse(f"`{name}` is {value}; it must be at least {bounds['ge']}.")
+    elif "le" in bounds and value > bounds["le"]:
+        raise _refuse(f"`{name}` is {value}; it must be at most {bounds['le']}.")

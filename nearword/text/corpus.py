@@ -1,0 +1,27 @@
+"""From a corpus's text to its tokeniser and its encoded form, as the options ask."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from nearword.errors import InvalidInput
+from nearword.limits import Limits
+from nearword.options import Options
+from nearword.progress import Progress
+from nearword.text.encoded import EncodedCorpus
+from nearword.text.encoder import encode
+from nearword.text.tokenizer import Tokenizer
+
+
+def prepare_corpus(
+    blocks: Iterable[bytes],
+    options: Options,
+    folder: Path,
+    limits: Limits,
+    progress: Progress,
+    tokenizer: Tokenizer | None = None,
+) -> tuple[EncodedCorpus, Tokenizer]:
+    """`tokenizer` is that of a model whose training goes on; otherwise the options choose one."""
+    if options.phrases:
+        raise InvalidInput("invalid_option", "This build learns no phrases.")
+    tokenizer = tokenizer or Tokenizer(options.tokenizer or "words", options.lowercase is not False)
+    return encode(blocks, tokenizer, folder, options.min_count_for, limits, progress), tokenizer

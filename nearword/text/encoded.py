@@ -1,0 +1,28 @@
+"""A corpus as word ids in a file, which training maps into memory."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+@dataclass(frozen=True)
+class EncodedCorpus:
+    path: Path  # int32 indexes into `words`, with BREAK after each document
+    words: list[str]  # the commonest first
+    counts: NDArray[np.int64]
+    documents: int
+    tokens: int  # as read, before rare words were left out
+    skipped: dict[str, int] = field(default_factory=dict)
+    sample: list[str] = field(default_factory=list)
+
+    def summary(self) -> dict[str, Any]:
+        return {
+            "documents": self.documents,
+            "tokens": self.tokens,
+            "vocabulary": len(self.words),
+            "skipped": self.skipped,
+            "sample": self.sample,
+        }

@@ -1,0 +1,42 @@
+import pytest
+
+from nearword.errors import InvalidInput
+from nearword.options import Options
+
+
+@pytest.mark.parametrize(
+    ("options", "named"),
+    [
+        ({"dim": 0}, "dim"),
+        ({"dim": 1.5}, "dim"),
+        ({"dim": True}, "dim"),
+        ({"lr": float("nan")}, "lr"),
+        ({"algorithm": "glove"}, "algorithm"),
+        ({"min_n": 5, "max_n": 4}, "min_n"),
+        ({"vectors": "output"}, "output rows"),
+        ({"algorithm": "cbow", "max_n": 6}, "max_n"),
+        ({"algorithm": "skipgram", "combine": "mean"}, "combine"),
+        ({"loss": "softmax", "negative": 5}, "negative"),
+        ({"tokenizer": "whitespace", "lowercase": True}, "lowercase"),
+    ],
+)
+def test_impossible_options_are_named(options, named):
+    with pytest.raises(InvalidInput, match=named):
+        Options(**options)
+
+
+def test_defaults_keep_what_was_set_and_skip_what_has_no_effect():
+    used = Options(algorithm="cbow", epochs=2).for_corpus(10**7, 10**5).as_dict()
+    assert (used["epochs"], used["min_count"], used["dim"]) == (2, 5, 100)
+    assert "buckets" not in used
+
+
+def test_ngram_lengths_make_room_for_the_one_that_was_set():
+    assert Options(max_n=2).for_corpus(10**7, 10**5).min_n == 2
+    assert Options(min_n=8).for_corpus(10**7, 10**5).max_n == 8
+
+
+def test_small_corpora_get_more_epochs_and_keep_rarer_words():
+    small, large = Options().for_corpus(10**4, 10**3), Options().for_corpus(10**9, 10**6)
+    assert small.epochs > large.epochs
+    assert small.min_count < large.min_count
