@@ -1,0 +1,62 @@
+"""A word list that is searched where it lies, so it opens at once and processes share it."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import Any, overload
+from zlib import crc32
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+class Vocabulary(Sequence[str]):
+    def __init__(self, text: NDArray[np.uint8], starts: NDArray[np.int64], keys: NDArray[np.uint64]) -> None:
+        self.text = text  # the words in UTF-8, end to end
+        self.starts = starts
+        self.keys = keys  # crc32 << 32 | id, ascending
+        self._text, self._starts, self._keys = text.data, starts.data, keys.data
+
+    @classmethod
+    def of(cls, words: Sequence[str]) -> "Vocabulary":
+        encoded = [word.encode() for word in words]
+        hashes = np.fromiter(map(crc32, encoded), np.uint64, len(encoded))
+        return cls(
+            np.frombuffer(b"".join(encoded), np.uint8),
+            np.cumsum([0, *map(len, encoded)], dtype=np.int64),
+            np.sort(hashes << np.uint64(32) | np.arange(len(encoded), dtype=np.uint64)),
+        )
+
+    def find(self, word: str) -> int | None:
+        encoded, keys = word.encode(errors="surrogatepass"), self._keys
+        hashed = crc32(encoded)
+        for at in range(bisect_left(keys, hashed << 32), len(keys)):
+            found, candidate = divmod(keys[at], 1 << 32)
+            if found != hashed:
+                break
+            if self._text[self._starts[candidate] : self._starts[candidate + 1]] == encoded:
+                return candidate
+        return None
+
+    def find_all(self, words: Sequence[str]) -> NDArray[np.intp]:
+        """Each word's id, or -1."""
+        return np.array([-1 if at is None else at for at in map(self.find, words)], np.intp)
+
+    def __len__(self) -> int:
+        return len(self._keys)
+
+    def __contains__(self, word: object) -> bool:
+        return isinstance(word, str) and self.find(word) is not None
+
+    def __iter__(self) -> Iterator[str]:
+        return (str(self._text[start:end], "utf-8") for start, end in pairwise(self._starts))
+
+    @overload
+    def __getitem__(self, at: int) -> str: ...
+    @overload
+    def __getitem__(self, at: slice) -> list[str]: ...
+    def __getitem__(self, at: Any) -> str | list[str]:
+        if isinstance(at, slice):
+            return [self[word] for word in range(len(self))[at]]
+        at += len(self) if at < 0 else 0
+        return str(self._text[self._starts[at] : self._starts[at + 1]], "utf-8")

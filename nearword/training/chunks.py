@@ -1,0 +1,66 @@
+"""Deals the encoded corpus out in chunks, in a new order each epoch."""
+
+import mmap
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nearword.embeddings import Ids
+from nearword.options import Options
+from nearword.text.interner import BREAK
+
+_SPAN_TOKENS = 1024
+_MOST_SPANS = 1 << 20
+_BREAK = np.array([BREAK], np.int32)
+
+
+class Chunks:
+    """The corpus is cut into spans, and a chunk is a random set of them.
+
+    Mixing matters because corpora are often sorted, by topic or by date.
+    """
+
+    def __init__(self, path: Path, words: int, options: Options) -> None:
+        with path.open("rb") as file:
+            self._map = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        self._tokens = np.frombuffer(self._map, np.int32)
+        self._boundaries = options.boundaries
+        start, stop = [words] * options.window, [words + 1] * options.window
+        self._padding = np.array([*stop, BREAK, *start], np.int32)
+        self._span = max(_SPAN_TOKENS, len(self._tokens) // _MOST_SPANS)
+
+    def deal(self, chunk_tokens: int, random: np.random.Generator) -> list[NDArray[np.int64]]:
+        """One epoch's chunks, each as the starts of its spans."""
+        # A new offset each epoch, so that no pair of neighbours is always parted.
+        starts = np.arange(-random.integers(self._span), len(self._tokens), self._span)
+        chunks = -(-len(self._tokens) // max(chunk_tokens, self._span))
+        return np.array_split(random.permutation(starts), chunks)
+
+    def read(self, starts: NDArray[np.int64]) -> Ids:
+        """A chunk's tokens, with a BREAK wherever windows stop."""
+        parts: list[Ids] = []
+        for start in starts.tolist():
+            parts += self._span_at(max(start, 0), start + self._span), _BREAK
+        tokens = np.concatenate(parts)
+        # The page cache keeps the file; without this it would all count as the process's own memory.
+        self._map.madvise(mmap.MADV_DONTNEED)
+        return tokens
+
+    def _span_at(self, start: int, end: int) -> Ids:
+        if self._boundaries == "isolate":
+            return self._tokens[start:end]
+        if self._boundaries == "concatenate":
+            span = self._tokens[start:end]
+            return span[span != BREAK]
+        span = self._tokens[start:end]
+        breaks = span == BREAK
+        sizes = np.where(breaks, len(self._padding), 1)
+        padded = np.repeat(span, sizes)
+        padded[np.repeat(breaks, sizes)] = np.tile(self._padding, np.count_nonzero(breaks))
+        reach = len(self._padding) // 2
+        opens = start == 0 or self._tokens[start - 1] == BREAK
+        closes = end < len(self._tokens) and self._tokens[end] == BREAK
+        return np.concatenate(
+            [self._padding[-reach:][: opens * reach], padded, self._padding[: closes * reach]]
+        )

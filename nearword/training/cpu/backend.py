@@ -1,0 +1,49 @@
+"""Runs the Numba kernel on the problem's own tables."""
+
+import numpy as np
+
+from nearword.embeddings import Ids
+from nearword.training.backend import Loss, Problem, new_table
+from nearword.training.cpu.kernel import AHEAD, Recipe, Workspace, train_chunk
+from nearword.training.cpu.simd import TARGETS, as_table
+
+_CHUNK_TOKENS = 1 << 16
+_CHUNKS_A_THREAD = 8  # at least, in an epoch, so that no thread waits long at its end
+
+
+class CpuBackend:
+    def __init__(self, problem: Problem) -> None:
+        options = problem.options
+        self.threads = options.threads
+        self.chunk_tokens = min(_CHUNK_TOKENS, problem.tokens // (_CHUNKS_A_THREAD * self.threads))
+        self._problem = problem
+        self._tables = as_table(problem.inputs), as_table(problem.outputs)
+        self._recipe = Recipe(
+            words=problem.words,
+            window=options.window,
+            negative=options.negative,
+            cbow=options.cbow,
+            summed=options.combine == "sum",
+            shrink_window=options.shrink_window,
+        )
+
+    def train(self, tokens: Ids, first_rate: float, last_rate: float, seed: int) -> Loss:
+        shared = (*self._tables, self._problem.bags, self._problem.sampling, self._recipe)
+        return Loss(*train_chunk(tokens, *shared, self._workspace(), first_rate, last_rate, seed))
+
+    def sync(self) -> None:
+        """The tables are trained in place."""
+
+    def _workspace(self) -> Workspace:
+        options = self._problem.options
+        ring = 1 << (2 * options.window).bit_length()
+        targets = -(-(options.negative + 1) // TARGETS) * TARGETS
+        return Workspace(
+            hidden=as_table(new_table(ring + 1, options.dim)),
+            entered=as_table(new_table(ring, options.dim)),
+            slots=np.zeros(ring, np.intp),
+            gains=np.zeros(ring, np.float32),
+            drawn=np.zeros((AHEAD, options.negative), np.intp),
+            targets=np.zeros(targets, np.intp),
+            signs=np.zeros(targets + 2, np.float32),
+        )

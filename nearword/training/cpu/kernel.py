@@ -1,0 +1,219 @@
+"""Skip-gram, CBOW and fastText with negative sampling: some bags of input rows predict a word.
+
+The window's vectors live in a ring. A word's rows are combined once, as it enters, and its whole change
+is added back to them once, as it leaves. All inputs of a window meet the same negatives, so that the
+arithmetic is a small matrix product. Threads share the tables without locks.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from nearword.embeddings import Floats, Ids
+from nearword.text.interner import BREAK
+from nearword.training.bags import Bags
+from nearword.training.cpu.simd import (
+    GROUP,
+    TARGETS,
+    Table,
+    add_scaled,
+    load_row,
+    logistic_step,
+    prefetch_row,
+    store_row,
+    zero_row,
+)
+from nearword.training.sampling import Sampling
+
+AHEAD = 2  # positions by which negatives are drawn and rows are fetched early; a power of two
+
+# Without Numba's runtime there are no reference counts, which threads would contend for.
+_step = njit(forceinline=True, error_model="numpy", _nrt=False, no_cpython_wrapper=True)
+
+
+class Recipe(NamedTuple):
+    words: int
+    window: int
+    negative: int
+    cbow: bool
+    summed: bool
+    shrink_window: bool
+
+
+class Workspace(NamedTuple):
+    """One thread's memory."""
+
+    hidden: Table  # the ring, and then CBOW's combined context
+    entered: Table  # the ring's vectors as they came in; its length is a power of two
+    slots: NDArray[np.intp]  # of the present context, in `hidden`
+    gains: Floats  # for each of `slots`
+    drawn: NDArray[np.intp]  # negatives for the next AHEAD positions
+    targets: NDArray[np.intp]  # the true word, its negatives, and filling to a multiple of TARGETS
+    signs: Floats  # for each of `targets`: 1, -1, or 0 to leave it out
+
+
+@njit(cache=True, nogil=True, error_model="numpy", _nrt=False)
+def train_chunk(
+    tokens: Ids,
+    inputs: Table,
+    outputs: Table,
+    bags: Bags,
+    sampling: Sampling,
+    recipe: Recipe,
+    space: Workspace,
+    first_rate: float,
+    last_rate: float,
+    seed: int,
+) -> tuple[float, int]:
+    """Returns the summed loss and the number of examples."""
+    length = _subsample(tokens, sampling.keep, seed)
+    window, loss, examples = recipe.window, 0.0, 0
+    start = end = -1  # the BREAKs around the centre
+    for centre in range(-window - AHEAD, length + window):
+        coming, entering, leaving = centre + window + AHEAD, centre + window, centre - window
+        if coming < length and tokens[coming] != BREAK:
+            _prefetch_word(tokens[coming], inputs, outputs, bags)
+        if 0 <= entering < length and tokens[entering] != BREAK:
+            _enter(entering, tokens[entering], inputs, bags, space)
+        if 0 <= centre < length:
+            while end < centre:
+                start, end = end, _next_break(tokens, end + 1, length)
+            word = tokens[centre]
+            if word != BREAK and not (recipe.cbow and word >= recipe.words):
+                reach = 1 + _below(window, _random(~seed, centre)) if recipe.shrink_window else window
+                first, last = max(start + 1, centre - reach), min(end - 1, centre + reach)
+                count = _list_context(tokens, first, centre, last, bags, recipe, space)
+                if count:
+                    rate = first_rate + (last_rate - first_rate) * centre / length
+                    _list_targets(word, centre, recipe, space)
+                    loss += _learn(count, outputs, recipe, space, rate)
+                    examples += 1 if recipe.cbow else count
+        _draw_negatives(centre + AHEAD, seed + length, outputs, sampling.noise, recipe, space)
+        if leaving >= 0 and tokens[leaving] != BREAK:
+            _leave(leaving, tokens[leaving], inputs, bags, space)
+    return loss, examples
+
+
+@_step
+def _random(seed: int, number: int) -> Any:
+    """The given number of a SplitMix64 stream."""
+    bits = np.uint64(seed) + np.uint64(number) * np.uint64(0x9E3779B97F4A7C15)
+    bits = (bits ^ bits >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ bits >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
+    return bits ^ bits >> np.uint64(31)
+
+
+@_step
+def _below(bound: int, bits: Any) -> Any:
+    return np.int64(bits >> np.uint64(32)) * bound >> 32
+
+
+@_step
+def _happens(chance: int, bits: Any) -> Any:
+    return np.int64(bits & np.uint64(0x7FFFFFFF)) <= chance
+
+
+@_step
+def _subsample(tokens: Ids, keep: Ids, seed: int) -> int:
+    length = 0
+    for at in range(len(tokens)):
+        word = tokens[length] = tokens[at]
+        length += (word == BREAK) | _happens(keep[word], _random(seed, at))
+    return length
+
+
+@_step
+def _next_break(tokens: Ids, at: int, length: int) -> int:
+    while at < length and tokens[at] != BREAK:
+        at += 1
+    return at
+
+
+@_step
+def _prefetch_word(word: int, inputs: Table, outputs: Table, bags: Bags) -> None:
+    prefetch_row(outputs, word)
+    for at in range(bags.starts[word], bags.starts[word + 1]):
+        prefetch_row(inputs, bags.rows[at])
+
+
+@_step
+def _enter(position: int, word: int, inputs: Table, bags: Bags, space: Workspace) -> None:
+    vector = zero_row(inputs)
+    for at in range(bags.starts[word], bags.starts[word + 1]):
+        vector = add_scaled(vector, bags.weights[at], load_row(inputs, bags.rows[at]))
+    slot = position & (len(space.entered) - 1)
+    store_row(space.hidden, slot, vector)
+    store_row(space.entered, slot, vector)
+
+
+@_step
+def _leave(position: int, word: int, inputs: Table, bags: Bags, space: Workspace) -> None:
+    slot = position & (len(space.entered) - 1)
+    change = add_scaled(load_row(space.hidden, slot), -1, load_row(space.entered, slot))
+    share = np.float32(1) / bags.gains[word]
+    for at in range(bags.starts[word], bags.starts[word + 1]):
+        row = bags.rows[at]
+        store_row(inputs, row, add_scaled(load_row(inputs, row), share, change))
+
+
+@_step
+def _list_context(
+    tokens: Ids, first: int, centre: int, last: int, bags: Bags, recipe: Recipe, space: Workspace
+) -> int:
+    count = 0
+    for position in range(first, last + 1):
+        word = tokens[position]
+        space.slots[count], space.gains[count] = position & (len(space.entered) - 1), bags.gains[word]
+        count += (position != centre) & (recipe.cbow | (word < recipe.words))
+    return count
+
+
+@_step
+def _draw_negatives(
+    position: int, seed: int, outputs: Table, noise: Ids, recipe: Recipe, space: Workspace
+) -> None:
+    for k in range(recipe.negative):
+        bits = _random(seed, position * recipe.negative + k)
+        column = _below(len(noise), bits)
+        alias = noise[column, 1]
+        word = alias + (column - alias) * _happens(noise[column, 0], bits)
+        space.drawn[position & (AHEAD - 1), k] = word
+        prefetch_row(outputs, word)
+
+
+@_step
+def _list_targets(word: int, position: int, recipe: Recipe, space: Workspace) -> None:
+    space.targets[0], space.signs[0] = word, 1
+    for k in range(recipe.negative):
+        negative = space.targets[k + 1] = space.drawn[position & (AHEAD - 1), k]
+        space.signs[k + 1] = -(negative != word)
+    for k in range(recipe.negative + 1, len(space.targets)):
+        space.targets[k] = word
+
+
+@_step
+def _learn(count: int, outputs: Table, recipe: Recipe, space: Workspace, rate: float) -> float:
+    """Has the `count` listed inputs predict the listed targets: one by one, or for CBOW combined."""
+    hidden, combined, first, last = space.hidden, len(space.entered), 0, count
+    before = zero_row(hidden)
+    if recipe.cbow:
+        share = np.float32(1) if recipe.summed else np.float32(1) / np.float32(count)
+        for i in range(count):
+            before = add_scaled(before, share, load_row(hidden, space.slots[i]))
+        store_row(hidden, combined, before)
+        space.slots[count], space.gains[count], first, last = combined, 1, count, count + 1
+    loss = 0.0
+    for i in range(first, last, GROUP):
+        for k in range(0, len(space.targets), TARGETS):
+            loss += logistic_step(
+                hidden, space.slots, space.gains, i, min(GROUP, last - i),
+                outputs, space.targets, space.signs, k, rate,
+            )  # fmt: skip
+    if recipe.cbow:
+        gradient = add_scaled(load_row(hidden, combined), -1, before)
+        for i in range(count):
+            slot = space.slots[i]
+            store_row(hidden, slot, add_scaled(load_row(hidden, slot), space.gains[i], gradient))
+    return loss

@@ -1,0 +1,57 @@
+"""From trained tables to the vectors that are published."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from nearword.embeddings import Counts, Embeddings, Floats, NgramRows, TrainedTables
+from nearword.errors import InvalidInput
+from nearword.options import Options
+
+_OUTPUT_SHARE = 0.5
+_WHITENING_POWER = -0.25
+_MEASURED_WORDS = 200_000
+
+
+class Raw(NamedTuple):
+    """What training leaves."""
+
+    words: list[str]
+    counts: Counts
+    inputs: Floats  # for each word, the mean of its rows
+    outputs: Floats
+    ngrams: NgramRows | None
+
+
+def publishable(raw: Raw, options: Options) -> Embeddings:
+    if len(raw.words) < 2:
+        raise InvalidInput(
+            "no_usable_text", "The corpus is too short to learn from. Add text or raise `epochs`."
+        )
+    weights = np.sqrt(raw.counts[:_MEASURED_WORDS])
+    weights = (weights / weights.sum()).astype(np.float32)
+    if options.vectors == "both":
+        # Output rows share a large common part, which says only how rare true pairs are.
+        vectors = raw.outputs - weights @ raw.outputs[: len(weights)]
+        vectors *= _OUTPUT_SHARE
+        vectors += raw.inputs
+    else:
+        vectors = (raw.inputs if options.vectors == "input" else raw.outputs).copy()
+    unchanged = np.eye(options.dim + 1, options.dim, dtype=np.float32)
+    trained = TrainedTables(raw.inputs, raw.outputs, unchanged)
+    embeddings = Embeddings(raw.words, raw.counts, vectors, raw.ngrams, trained)
+    if options.whiten:
+        _whiten(embeddings, weights)
+    return embeddings
+
+
+def _whiten(embeddings: Embeddings, weights: Floats) -> None:
+    """Centres the vectors and shrinks their strongest directions, which otherwise rule every cosine."""
+    measured = embeddings.vectors[: len(weights)]
+    centre = weights @ measured
+    spread = measured - centre
+    spread *= np.sqrt(weights)[:, None]
+    variances, axes = np.linalg.eigh((spread.T @ spread).astype(np.float64))
+    # The floor keeps directions that hold only noise from being blown up.
+    scales = np.maximum(variances / variances.mean(), 0.1) ** _WHITENING_POWER
+    embeddings.transform((axes * scales) @ axes.T, centre)

@@ -1,0 +1,34 @@
+import numpy as np
+import pytest
+
+from nearword.model import index
+
+
+def clustered(words, dim):
+    random = np.random.default_rng(0)
+    vectors = random.normal(size=(words // 100, dim))[random.integers(words // 100, size=words)]
+    vectors = (vectors + 0.7 * random.normal(size=(words, dim))).astype(np.float32)
+    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+
+@pytest.mark.parametrize(("unclustered_up_to", "factory"), [(10**6, "PQ"), (1000, "IVF")])
+@pytest.mark.parametrize("k", [11, 60])
+def test_recall_holds_on_other_words_and_scores_are_exact(monkeypatch, unclustered_up_to, factory, k):
+    monkeypatch.setattr(index, "_UNCLUSTERED_UP_TO", unclustered_up_to)
+    vectors = clustered(15_000, 33)
+    built = index.build_index(vectors)
+    assert built.tuning.factory.startswith(factory)
+    assert built.tuning.recall_at_10 >= 0.99
+
+    queries = vectors[::37].copy()
+    ids, scores = built.search(queries, k)
+    cosines = queries @ vectors.T
+    best = np.argsort(-cosines, axis=1)[:, :k]
+    assert np.mean([np.isin(found, true).mean() for found, true in zip(ids, best, strict=True)]) >= 0.99
+    np.testing.assert_allclose(scores, np.take_along_axis(cosines, ids, axis=1), atol=1e-6)
+    assert (np.diff(scores) <= 0).all()
+
+
+def test_k_may_exceed_the_vocabulary():
+    ids, _ = index.build_index(clustered(100, 4)).search(clustered(100, 4)[:1], 500)
+    assert sorted(ids[0]) == list(range(100))

@@ -1,0 +1,82 @@
+"""A real `nearword serve` on loopback."""
+
+import os
+import socket
+import subprocess
+import sys
+import time
+
+import httpx
+
+from tests.support.planted import TEXTS
+
+QUICK = {"dim": 12, "epochs": 5}
+ENDLESS = {"dim": 12, "epochs": 10_000, "window": 100, "negative": 100}
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def wait_for(condition, seconds=120):
+    """The condition's first true result."""
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, f"still not true after {seconds} s"
+        time.sleep(0.05)
+    return result
+
+
+class Server(httpx.Client):
+    def __init__(self, data_dir, **settings):
+        """`settings` are environment variables, without their prefix and in lower case."""
+        self.data_dir, self.port = data_dir, free_port()
+        self.environment = os.environ | {
+            f"NEARWORD_{name.upper()}": str(value) for name, value in settings.items()
+        }
+        super().__init__(base_url=f"http://127.0.0.1:{self.port}", timeout=300, trust_env=False)
+        self.start()
+
+    def start(self):
+        command = ["-m", "nearword_app", "serve", "--port", str(self.port), "--data-dir", str(self.data_dir)]
+        self.process = subprocess.Popen([sys.executable, *command], env=self.environment)
+        wait_for(self._is_up)
+
+    def stop(self):
+        self.process.terminate()
+        self.process.wait(60)
+
+    def _is_up(self):
+        assert self.process.poll() is None, "the server exited"
+        try:
+            return self.get("/health").is_success
+        except httpx.TransportError:
+            return False
+
+    def json(self, path, **params):
+        response = self.get(path, params=params)
+        assert response.status_code == 200, response.text
+        return response.json()
+
+    def submit(self, model="default", texts=TEXTS, **options):
+        return self.post("/train", json={"texts": texts, "model": model, "device": "cpu"} | QUICK | options)
+
+    def train(self, model="default", texts=TEXTS, **options):
+        response = self.submit(model, texts, wait=240, **options)
+        assert response.status_code == 200, response.text
+        return response.json()
+
+    def job_when(self, job_id, condition):
+        return wait_for(lambda: condition(job := self.json(f"/jobs/{job_id}")) and job)
+
+    def finished(self, job_id):
+        return self.job_when(job_id, lambda job: job["state"] not in ("queued", "running"))
+
+
+def problem(response, status, code):
+    """Checks a problem document and returns its detail."""
+    assert (response.status_code, response.json().get("code")) == (status, code), response.text
+    assert response.headers["content-type"] == "application/problem+json"
+    return response.json()["detail"]
