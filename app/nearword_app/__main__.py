@@ -1,0 +1,3 @@
+from nearword_app.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""HTTP routes. Each module here has a `router`, which the application includes."""

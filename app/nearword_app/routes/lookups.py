@@ -1,0 +1,261 @@
+"""Neighbours, vectors, analogies and similarity."""
+
+from collections.abc import Callable
+from typing import Annotated, Any, TypeVar
+
+import numpy as np
+from fastapi import APIRouter, Query, Request, Response
+from pydantic import BaseModel, ConfigDict, Field
+
+from nearword.errors import InvalidInput, NotFound, TooLarge
+from nearword.model.queries import AnalogyMethod, Neighbour
+from nearword.model.resolve import Match, Resolve, Resolved
+from nearword.registry.serving import Served
+from nearword_app.replies import reply
+from nearword_app.service import service_of
+
+router = APIRouter(tags=["lookups"])
+
+# Up to these sizes a search takes less time than handing it to a thread would.
+_QUICK_K = 100
+_QUICK_NUMBERS = 50_000_000
+
+ModelName = Annotated[str, Query(description="`NAME` for the live version, or `NAME@VERSION`.")]
+How = Annotated[
+    Resolve,
+    Query(description="For an unseen word, `auto` tries spelling and n-grams, and `subword` n-grams only."),
+]
+K = Annotated[int, Query(ge=1, description="How many results.")]
+
+
+def _word(example: str) -> Any:
+    return Query(min_length=1, examples=[example])
+
+
+class FromVersion(BaseModel):
+    model: str = Field(examples=["default"])
+    version: int = Field(examples=[1])
+
+
+class Scored(BaseModel):
+    word: str = Field(examples=["truck"])
+    score: float = Field(examples=[0.81])
+
+
+class Found(BaseModel):
+    word: str = Field(examples=["car"])
+    match: Match
+    resolved: str | None = Field(description="The vocabulary word that it stands for.", examples=["car"])
+    confidence: float | None = Field(description="That `resolved` is the word meant.", examples=[1])
+
+
+class SimilarItem(Found):
+    results: list[Scored]
+
+
+class VectorItem(Found):
+    vector: list[float] = Field(examples=[[0.12, -0.03, 0.4]])
+
+
+class FailedItem(BaseModel):
+    word: str
+    error: dict[str, str] = Field(description="`code` and `detail`, as in a problem document.")
+
+
+class Similar(SimilarItem, FromVersion): ...
+
+
+class Vector(VectorItem, FromVersion): ...
+
+
+class SimilarItems(FromVersion):
+    items: list[SimilarItem | FailedItem]
+
+
+class VectorItems(FromVersion):
+    items: list[VectorItem | FailedItem]
+
+
+class Analogy(FromVersion):
+    results: list[Scored]
+
+
+class Similarity(FromVersion):
+    score: float = Field(examples=[0.81])
+
+
+class Batch(BaseModel):
+    """The other fields may also be given in the query."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    words: list[Annotated[str, Field(min_length=0)]] = Field(examples=[["car", "student"]])
+    model: str = "default"
+    resolve: Resolve = "auto"
+
+
+class SimilarBatch(Batch):
+    k: int = Field(10, ge=1)
+
+
+class VectorBatch(Batch):
+    normalize: bool = True
+
+
+@router.get("/similar", response_model=Similar)
+async def similar(
+    request: Request,
+    word: Annotated[str, _word("car")],
+    k: K = 10,
+    model: ModelName = "default",
+    resolve: How = "auto",
+) -> Response:
+    """The nearest words by cosine, without the word itself."""
+    served = await service_of(request).model(model)
+
+    def answer() -> Response:
+        found = served.model.resolve(word, resolve)
+        return _from(served, _similar_item(found, served.model.neighbours([found], k)[0]))
+
+    return await _search(request, served, k, answer)
+
+
+@router.get("/vector", response_model=Vector)
+async def vector(
+    request: Request,
+    word: Annotated[str, _word("enviroment")],
+    normalize: bool = True,
+    model: ModelName = "default",
+    resolve: How = "auto",
+) -> Response:
+    """A word's vector, at unit length unless `normalize=false`. The word may be unseen or misspelt."""
+    served = await service_of(request).model(model)
+    return _from(served, _vector_item(served.model.resolve(word, resolve), normalize))
+
+
+@router.get("/analogy", response_model=Analogy)
+async def analogy(
+    request: Request,
+    a: Annotated[str, _word("man")],
+    b: Annotated[str, _word("king")],
+    c: Annotated[str, _word("woman")],
+    k: K = 10,
+    method: AnalogyMethod = "add",
+    model: ModelName = "default",
+    resolve: How = "auto",
+) -> Response:
+    """`a` is to `b` as `c` is to the results."""
+    service = service_of(request)
+    served = await service.model(model)
+
+    def answer() -> Response:
+        return _from(
+            served, {"results": _scored(served.model.analogy(a, b, c, k, method=method, resolve=resolve))}
+        )
+
+    return await (_search(request, served, k, answer) if method == "add" else service.slow(answer))
+
+
+@router.get("/similarity", response_model=Similarity)
+async def similarity(
+    request: Request,
+    a: Annotated[str, _word("car")],
+    b: Annotated[str, _word("truck")],
+    model: ModelName = "default",
+    resolve: How = "auto",
+) -> Response:
+    """The cosine between two words."""
+    served = await service_of(request).model(model)
+    return _from(served, {"score": served.model.similarity(a, b, resolve=resolve)})
+
+
+@router.post("/similar", response_model=SimilarItems)
+async def similar_batch(
+    request: Request, batch: SimilarBatch, k: K = 10, model: ModelName = "default", resolve: How = "auto"
+) -> Response:
+    """Neighbours of many words, all from one version. An unknown word fails its own item only."""
+    batch = _with_query(batch, k=k, model=model, resolve=resolve)
+    most = service_of(request).limits.batch_results
+    if len(batch.words) * batch.k > most:
+        raise TooLarge("batch_too_large", f"Words times `k` may be up to {most:,}. Split the batch.")
+
+    def items(served: Served, found: list[Resolved]) -> list[dict[str, Any]]:
+        return list(map(_similar_item, found, served.model.neighbours(found, batch.k)))
+
+    return await _batch(request, batch, items)
+
+
+@router.post("/vector", response_model=VectorItems)
+async def vector_batch(
+    request: Request,
+    batch: VectorBatch,
+    normalize: bool = True,
+    model: ModelName = "default",
+    resolve: How = "auto",
+) -> Response:
+    """Vectors of many words, all from one version. An unknown word fails its own item only."""
+    batch = _with_query(batch, normalize=normalize, model=model, resolve=resolve)
+    return await _batch(
+        request, batch, lambda _, found: [_vector_item(word, batch.normalize) for word in found]
+    )
+
+
+B = TypeVar("B", bound=Batch)
+
+
+def _with_query(batch: B, **query: Any) -> B:
+    return batch.model_copy(
+        update={name: value for name, value in query.items() if name not in batch.model_fields_set}
+    )
+
+
+async def _batch(
+    request: Request, batch: Batch, items: Callable[[Served, list[Resolved]], list[dict[str, Any]]]
+) -> Response:
+    service = service_of(request)
+    if len(batch.words) > service.limits.batch:
+        raise TooLarge("batch_too_large", f"A batch may hold up to {service.limits.batch:,} words. Split it.")
+    served = await service.model(batch.model)
+
+    def answer() -> Response:
+        found, failed = [], {}
+        for at, word in enumerate(batch.words):
+            try:
+                found.append(served.model.resolve(word, batch.resolve))
+            except (NotFound, InvalidInput) as error:
+                failed[at] = {"word": word, "error": {"code": error.code, "detail": error.detail}}
+        answered = iter(items(served, found))
+        return _from(served, {"items": [failed.get(at) or next(answered) for at in range(len(batch.words))]})
+
+    return await service.slow(answer)
+
+
+async def _search(request: Request, served: Served, k: int, answer: Callable[[], Response]) -> Response:
+    if k <= _QUICK_K and served.model.stored.units.size <= _QUICK_NUMBERS:
+        return answer()
+    return await service_of(request).slow(answer)
+
+
+def _from(served: Served, content: dict[str, Any]) -> Response:
+    return reply({"model": served.name, "version": served.version, **content})
+
+
+def _how_found(found: Resolved) -> dict[str, Any]:
+    return {
+        "word": found.word,
+        "match": found.match,
+        "resolved": found.resolved,
+        "confidence": found.confidence,
+    }
+
+
+def _scored(neighbours: list[Neighbour]) -> list[dict[str, Any]]:
+    return [{"word": word, "score": score} for word, score in neighbours]
+
+
+def _similar_item(found: Resolved, neighbours: list[Neighbour]) -> dict[str, Any]:
+    return _how_found(found) | {"results": _scored(neighbours)}
+
+
+def _vector_item(found: Resolved, normalize: bool) -> dict[str, Any]:
+    return _how_found(found) | {"vector": found.unit * np.float32(1 if normalize else found.length)}

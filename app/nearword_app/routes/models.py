@@ -1,0 +1,106 @@
+"""Lists, promotes, pins and deletes models and versions."""
+
+from datetime import datetime
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Path, Request
+from pydantic import BaseModel, ConfigDict, Field
+
+from nearword.registry.names import Reference, check_name, parse_reference
+from nearword_app.service import Service, service_of
+
+router = APIRouter(tags=["models"])
+
+Name = Annotated[str, Path(examples=["default"])]
+NameOrVersion = Annotated[
+    str, Path(description="`NAME`, or `NAME@VERSION` for one version.", examples=["default@1"])
+]
+
+
+class VersionView(BaseModel):
+    model_config = ConfigDict(extra="allow")
+
+    version: int
+    live: bool
+    pinned: bool
+    job: str
+    created_at: datetime
+    words: int
+    dim: int
+    options: dict[str, Any] | None = None
+    corpus: dict[str, Any] | None = None
+    index: dict[str, Any] = Field(description="The FAISS index and its measured `recall_at_10`.")
+    scores: dict[str, Any] = Field(description="By evaluation set.")
+    changes: dict[str, Any] | None = Field(description="From the version that was live when it was made.")
+
+
+class ModelView(BaseModel):
+    name: str
+    live: int | None
+    versions: list[VersionView] = Field(description="The newest first.")
+
+
+class ModelList(BaseModel):
+    models: list[ModelView]
+
+
+class Promotion(BaseModel):
+    version: int = Field(ge=1, lt=10**9, examples=[1])
+
+
+@router.get("/models")
+def list_models(request: Request) -> ModelList:
+    service = service_of(request)
+    described = service.registry.versions.describe()
+    service.models.refresh()
+    return ModelList.model_validate({"models": described})
+
+
+@router.get("/models/{name}")
+def get_model(request: Request, name: NameOrVersion) -> ModelView:
+    """A model with all its versions, or with the one that is named."""
+    service, reference = service_of(request), parse_reference(name)
+    if "@" not in name:
+        return _view(service, reference.name)
+    return _view(service, reference.name, service.registry.versions.catalog().locate(reference).version)
+
+
+@router.delete("/models/{name}", status_code=204)
+def delete_model(request: Request, name: NameOrVersion) -> None:
+    """Deletes a whole model, or one version that is neither live nor pinned."""
+    service, reference = service_of(request), parse_reference(name)
+    if "@" in name:
+        service.registry.versions.delete_version(reference)
+    else:
+        service.registry.versions.delete_model(reference.name)
+    service.models.refresh()
+
+
+@router.put("/models/{name}/live")
+def promote(request: Request, name: Name, promotion: Promotion) -> ModelView:
+    """Makes a version live: promotes a new one or rolls back to an old one."""
+    service = service_of(request)
+    service.registry.versions.promote(check_name(name), promotion.version)
+    return _view(service, name)
+
+
+@router.put("/models/{name}/pin")
+def pin(request: Request, name: NameOrVersion) -> ModelView:
+    """Keeps a version from retention and deletion."""
+    return _set_pin(service_of(request), parse_reference(name), True)
+
+
+@router.delete("/models/{name}/pin")
+def unpin(request: Request, name: NameOrVersion) -> ModelView:
+    return _set_pin(service_of(request), parse_reference(name), False)
+
+
+def _set_pin(service: Service, reference: Reference, pinned: bool) -> ModelView:
+    return _view(service, reference.name, service.registry.versions.pin(reference, pinned))
+
+
+def _view(service: Service, name: str, version: int | None = None) -> ModelView:
+    view = ModelView(**service.registry.versions.describe(name)[0])
+    service.models.refresh()
+    view.versions = [shown for shown in view.versions if version in (None, shown.version)]
+    return view

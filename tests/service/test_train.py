@@ -1,0 +1,135 @@
+import gzip
+import json
+
+import psutil
+import pytest
+
+from tests.support.planted import CLUSTERS, TEXTS
+from tests.support.server import ENDLESS, QUICK, problem, wait_for
+
+PLAIN = "\n".join(TEXTS).encode()
+JSON_LINES = "\n".join(json.dumps({"id": at, "text": text}) for at, text in enumerate(TEXTS)).encode()
+WAIT = QUICK | {"wait": 240, "device": "cpu"}
+
+
+@pytest.mark.parametrize(
+    "request_parts",
+    [
+        {"content": PLAIN},
+        {
+            "content": gzip.compress(JSON_LINES),
+            "headers": {"content-type": "application/x-www-form-urlencoded"},
+        },
+        {
+            "files": [
+                ("corpus", ("a.txt.gz", gzip.compress("\n".join(TEXTS[:9]).encode()))),
+                ("corpus", ("b.txt", "\n".join(TEXTS[9:]))),
+            ]
+        },
+    ],
+    ids=["raw", "gzipped records", "two files"],
+)
+def test_each_way_of_sending_gives_the_same_corpus(server, request_parts):
+    job = server.post("/train", params=WAIT | {"model": "sent"}, **request_parts).json()
+    assert job["corpus"] == {
+        "documents": 1500,
+        "tokens": 18_000,
+        "vocabulary": 96,
+        "skipped": {},
+        "sample": " ".join(TEXTS).split()[:20],
+    }
+
+
+def test_a_job_reports_its_course(server):
+    response = server.post(
+        "/train", data=QUICK | {"model": "course", "algorithm": "cbow"}, files={"corpus": PLAIN}
+    )
+    assert response.status_code == 202
+    assert response.headers["location"] == f"/jobs/{response.json()['id']}"
+    job = server.finished(response.json()["id"])
+    assert (job["state"], job["version"], job["promoted"], job["progress"]) == ("succeeded", 1, True, 1)
+    assert len(job["losses"]) == 5
+    assert job["words_per_second"] > 0
+    assert (job["options"]["algorithm"], job["options"]["negative"]) == ("cbow", 5)
+    assert server.json("/jobs", model="course")["jobs"] == [job]
+    assert server.json("/models/course")["versions"][0]["index"]["recall_at_10"] >= 0.99
+    problem(server.delete(f"/jobs/{job['id']}"), 409, "job_ended")
+
+
+@pytest.mark.parametrize(
+    ("options", "named"),
+    [
+        ({"epoch": 3}, "Did you mean `epochs`"),
+        ({"dim": "many"}, "dim"),
+        ({"dim": 5000}, "limit is 4,096"),
+        ({"lr": "nan"}, "lr"),
+        ({"vectors": "output"}, "output rows"),
+        ({"algorithm": "skipgram", "min_n": 2}, "no effect"),
+        ({"wait": -1}, "wait"),
+    ],
+)
+def test_unknown_or_impossible_options(server, options, named):
+    for response in (
+        server.post("/train", params=options, content=PLAIN),
+        server.post("/train", data=options, files={"corpus": PLAIN}),
+        server.post("/train", json={"texts": TEXTS} | options),
+    ):
+        assert named in problem(response, 422, "invalid_option")
+
+
+def test_bad_uploads(server):
+    problem(server.post("/train"), 422, "no_corpus")
+    problem(server.post("/train", files={"file": PLAIN}), 422, "bad_upload")
+    problem(
+        server.post("/train", content=JSON_LINES, headers={"content-type": "application/json"}),
+        422,
+        "bad_upload",
+    )
+    cut = b'--b\r\nContent-Disposition: form-data; name="corpus"; filename="a"\r\n\r\n' + PLAIN
+    problem(
+        server.post("/train", content=cut, headers={"content-type": "multipart/form-data; boundary=b"}),
+        422,
+        "bad_upload",
+    )
+
+
+def test_a_failed_job_names_its_cause_and_leaves_the_live_version(server):
+    before = server.json("/similar", word=CLUSTERS[0][0])
+    assert "lr" in problem(server.submit(lr=50, wait=240), 422, "diverged")
+    problem(server.submit(texts=["...", ""], wait=240), 422, "no_usable_text")
+    failed = server.post("/train", params=WAIT, content=gzip.compress(PLAIN)[:-100])
+    problem(failed, 422, "bad_corpus")
+    assert server.json(f"/jobs/{failed.json()['job']['id']}")["state"] == "failed"
+    assert server.json("/similar", word=CLUSTERS[0][0]) == before
+
+
+def job_processes(server):
+    children = psutil.Process(server.process.pid).children()
+    return [child for child in children if child.status() != psutil.STATUS_ZOMBIE]
+
+
+def test_cancelling_ends_the_process_and_removes_the_corpus(server):
+    running, queued = (server.submit("cancelled", **ENDLESS).json()["id"] for _ in range(2))
+    server.job_when(running, lambda job: job["phase"] == "training")
+    (process,) = job_processes(server)
+    for job_id in (queued, running):
+        assert server.delete(f"/jobs/{job_id}").json()["state"] == "cancelled"
+    wait_for(lambda: not process.is_running())
+    wait_for(lambda: not any((server.data_dir / "uploads").iterdir()))
+    problem(server.get("/models/cancelled"), 404, "unknown_model")
+
+
+def test_models_and_jobs_outlive_a_killed_server(start_server):
+    server = start_server(lease_seconds=3)
+    server.train()
+    before = server.json("/similar", word=CLUSTERS[0][0])
+    job_id = server.submit("cut", epochs=1500).json()["id"]
+    server.job_when(job_id, lambda job: job["phase"] == "training")
+    (process,) = job_processes(server)
+    server.process.kill()
+    wait_for(lambda: not process.is_running() or process.status() == psutil.STATUS_ZOMBIE)
+    server.start()
+    assert server.json("/similar", word=CLUSTERS[0][0]) == before
+    job = server.finished(job_id)
+    assert (job["state"], job["version"]) == ("succeeded", 1)
+    wait_for(lambda: not any((server.data_dir / "scratch").iterdir()))

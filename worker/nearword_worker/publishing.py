@@ -1,0 +1,68 @@
+"""Turns embeddings into a version: align, index, score, compare with the live one, store, commit."""
+
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from nearword.learning import Learned
+from nearword.model.changes import align, compare, objections
+from nearword.model.evaluation import Score, score
+from nearword.model.queries import Model
+from nearword.progress import Progress
+from nearword.registry.jobs import Job
+from nearword.registry.registry import Registry
+from nearword.registry.versions import Candidate, LiveVersionChanged
+
+
+def publish(
+    registry: Registry, job: Job, learned: Learned, scratch: Path, progress: Progress, facts: dict[str, Any]
+) -> None:
+    for turn in count():
+        candidate = _candidate(
+            registry, job, learned, scratch / "model", f"models/{job.id}-{job.attempt}-{turn}", progress
+        )
+        try:
+            registry.versions.publish(job, candidate, **facts)
+        except LiveVersionChanged:
+            stored = registry.open_model(candidate.location).stored
+            learned.embeddings.vectors[:] *= stored.lengths[:, None]  # indexing scaled them
+        else:
+            return
+
+
+def _candidate(
+    registry: Registry, job: Job, learned: Learned, folder: Path, key: str, progress: Progress
+) -> Candidate:
+    entry = registry.versions.catalog().entries.get(job.model)
+    live_version = entry.live_version if entry else None
+    live = registry.open_model(entry.locations[live_version]) if entry and live_version else None
+
+    progress("indexing", 0)
+    # An import must give its file's own vectors, so it is never rotated.
+    aligned = live is not None and job.kind == "train" and align(learned.embeddings, live.stored)
+    learned.indexed().write(folder)
+    model = Model.open(folder, registry.limits)
+    model.stored.index.search(model.stored.units[:1].copy(), 1)  # it reloads and answers
+
+    progress("evaluating", 0)
+    sets = registry.evaluation_sets.of(job.model)
+    scores, changes = _scores(model, sets), None
+    if live:
+        before = _scores(live, sets)
+        changes = compare(model.stored, live.stored, aligned) | {
+            "compared_with": live_version,
+            "scores": {name: {"before": before[name], "after": scores[name]} for name in sets},
+        }
+    held_back = {
+        "always": [],
+        "never": ["The request said promote=never."],
+        "gated": objections(changes) if changes else [],
+    }[job.request.promote]
+
+    progress("publishing", 0)
+    registry.store.put(folder, key)
+    return Candidate(key, model.stored.describe(), scores, live_version, changes, held_back)
+
+
+def _scores(model: Model, sets: dict[str, Any]) -> dict[str, Score]:
+    return {name: score(model, **content) for name, content in sets.items()}
