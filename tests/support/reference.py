@@ -29,10 +29,13 @@ def small_problem(**given):
     problem, layout = pose(corpus, options, Limits())
     problem.sampling.noise[:] = -1, NOISE
     random = np.random.default_rng(0)
-    # A sum moves many times as far as a mean, so it gets smaller rows, which round less, and a lower rate.
-    scale = options.dim**-0.25 / (20 if options.combine == "sum" else 1)
+    scale = options.dim**-0.25
     for table in (problem.inputs, problem.outputs):
         table[:, : options.dim] = random.normal(0, scale, (len(table), options.dim))
+    if options.combine == "sum":
+        # Keeps a step on a sum of many rows small beside the sum, yet well above float32's rounding.
+        problem.inputs[:] /= 200 if options.subwords else 10
+        problem.outputs[:] /= 20 if options.subwords else 10
     return problem, layout
 
 
@@ -85,7 +88,7 @@ def check_against_autograd(open_backend, tokens=TOKENS, loss_of=negative_samplin
     ]
     sum(losses).backward()
 
-    rate, backend = 2e-6 if options.combine == "sum" else 2e-5, open_backend(problem)
+    rate, backend = 2e-5, open_backend(problem)
     loss = backend.train(np.array(tokens, np.int32), rate, rate, 7)
     backend.sync()
     assert loss.examples == len(losses)
