@@ -1,23 +1,36 @@
 """Text to words. A model stores its tokeniser, and queries pass through the same one."""
 
 import unicodedata
-from collections.abc import Container
+from collections.abc import Container, Iterator
 from dataclasses import asdict, dataclass
-from typing import Any, Literal
+from functools import lru_cache
+from typing import Any, Literal, NamedTuple
 
 import regex
 
 from nearword.errors import InvalidInput, NotFound
+from nearword.text import words
 
-_LETTERS = r"[\p{L}\p{N}][\p{L}\p{N}\p{M}]*+"
-_JOINER = r"(?:['_-]|(?<=\d)\.(?=\d))"
-_WORD_OR_NEWLINE = regex.compile(rf"{_LETTERS}(?:{_JOINER}{_LETTERS})*+|\n")
+PHRASE_WORDS = 4  # the most words in a phrase
+_RULES = {1: words}  # by revision
+_GRAPHEME = regex.compile(r"\X")
+_PIECE = regex.compile(r"[^ \t-\r]+")
+
+
+class Span(NamedTuple):
+    token: str
+    start: int  # in code points of the original text
+    end: int
 
 
 @dataclass(frozen=True)
 class Tokenizer:
     kind: Literal["words", "whitespace"] = "words"
     lowercase: bool = True
+    revision: int = max(_RULES)
+
+    def normalized(self, text: str) -> str:
+        return text if self.kind == "whitespace" else _RULES[self.revision].normalized(text, self.lowercase)
 
     def spaced(self, text: str) -> str:
         """The text's tokens, with white space between them and its line ends kept.
@@ -25,35 +38,79 @@ class Tokenizer:
         No token may depend on anything beyond the white space around it: the encoder tokenises each
         distinct run of other characters only once.
         """
-        if self.kind == "whitespace":
-            return text
-        text = unicodedata.normalize("NFKC", text)
-        if self.lowercase:
-            text = text.casefold()
-        text = text.replace("ё", "е").replace("’", "'")
-        return " ".join(_WORD_OR_NEWLINE.findall(text))
+        return text if self.kind == "whitespace" else _RULES[self.revision].spaced(self.normalized(text))
 
     def split(self, text: str) -> list[str]:
-        return [token.decode() for token in self.spaced(text).encode(errors="replace").split()]
+        return _PIECE.findall(self.spaced(_encodable(text)))
 
-    def as_dict(self) -> dict[str, Any]:
-        return asdict(self)
-
-    @classmethod
-    def from_dict(cls, stored: dict[str, Any]) -> "Tokenizer":
-        return cls(**stored)
+    def spans(self, text: str, vocabulary: Container[str] = ()) -> list[Span]:
+        """The tokens of `split` and where they stand. The longest phrase in `vocabulary` is one token."""
+        single, joined, at = list(self._located(_encodable(text))), [], 0
+        tokens = [span.token for span in single]
+        while at < len(single):
+            ends = range(min(at + PHRASE_WORDS, len(single)), at + 1, -1)
+            end = next((end for end in ends if " ".join(tokens[at:end]) in vocabulary), at + 1)
+            joined.append(Span(" ".join(tokens[at:end]), single[at].start, single[end - 1].end))
+            at = end
+        return joined
 
     def query_word(self, query: str, vocabulary: Container[str]) -> str:
         """The one token that a query stands for."""
         tokens = self.split(query)
         if len(tokens) == 1:
             return tokens[0]
+        # Out of context, a Chinese word may split; and other tools write a phrase as `New_York`.
+        for whole in (" ".join(tokens), self.normalized(query).strip(), "_".join(tokens)):
+            if whole in vocabulary:
+                return whole
         if not tokens:
             raise NotFound("unknown_word", f"{query!r} holds no word.")
-        if (phrase := " ".join(tokens)) in vocabulary:
-            return phrase
         raise InvalidInput(
             "several_words",
             f"{query!r} is {len(tokens)} words and no phrase of this model. Use GET /expand for a "
             "search query, or POST /v1/embeddings for the vector of a text.",
         )
+
+    def as_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_dict(cls, stored: dict[str, Any]) -> "Tokenizer":
+        tokenizer = cls(**stored)
+        if tokenizer.revision not in _RULES:
+            raise InvalidInput(
+                "newer_model",
+                f"The model's tokeniser has revision {tokenizer.revision} and this release knows up to "
+                f"{max(_RULES)}. Upgrade nearword.",
+            )
+        return tokenizer
+
+    def _located(self, text: str) -> Iterator[Span]:
+        """Finds each token in the text. Once decomposed, a text is the sum of its graphemes."""
+        if self.kind == "whitespace":
+            yield from (Span(piece[0], *piece.span()) for piece in _PIECE.finditer(text))
+            return
+        parts, sources, at = [], list[tuple[int, int]](), 0
+        for grapheme in _GRAPHEME.finditer(text):
+            parts.append(_searchable(self, grapheme[0]))
+            sources += [grapheme.span()] * len(parts[-1])
+        searched = "".join(parts)
+        for token in self.split(text):
+            letters = _decomposed(token)
+            start = searched.find(letters[0], at)
+            at = min(start + len(letters), len(searched))
+            yield Span(token, sources[start][0], sources[at - 1][1])
+
+
+@lru_cache(1 << 12)
+def _searchable(tokenizer: Tokenizer, grapheme: str) -> str:
+    return _decomposed(tokenizer.normalized(grapheme))
+
+
+def _decomposed(text: str) -> str:
+    return unicodedata.normalize("NFD", text)
+
+
+def _encodable(text: str) -> str:
+    """JSON can carry half a surrogate pair, which UTF-8 cannot."""
+    return text.encode(errors="replace").decode()
