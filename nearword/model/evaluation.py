@@ -20,14 +20,25 @@ ANALOGY_WORDS = 30_000  # questions and answers are limited to the commonest wor
 
 def score(model: Model, kind: Kind, rows: Rows, resolve: Resolve = "auto") -> Score:
     """`score` is over the `used` rows alone, or None if there are too few; `coverage` is their share."""
-    value, used = _SCORERS[kind](model, rows, resolve)
+    used = answerable(model, kind, rows, resolve)
+    value = _SCORERS[kind](model, used, resolve) if used else None
     return {
         "kind": kind,
         "score": None if value is None else round(value, 4),
-        "used": used,
+        "used": len(used),
         "total": len(rows),
-        "coverage": round(used / len(rows), 4),
+        "coverage": round(len(used) / len(rows), 4),
     }
+
+
+def answerable(model: Model, kind: Kind, rows: Rows, resolve: Resolve = "auto") -> Rows:
+    """Pairs with two vectors, analogies of four common words, or unseen misspellings of known words."""
+    if kind == "similarity":
+        return [row for row in rows if all(_find(model, word, resolve) for word in row[:2])]
+    ids = _known_ids(model, rows)
+    if kind == "analogy":
+        return [row for row in rows if all(0 <= ids[word] < ANALOGY_WORDS for word in row)]
+    return [row for row in rows if ids[row[0]] < 0 <= ids[row[1]]]
 
 
 def spearman(first: Sequence[float], second: Sequence[float]) -> float | None:
@@ -49,52 +60,39 @@ def _find(model: Model, word: str, resolve: Resolve) -> Resolved | None:
         return None
 
 
-def _known_id(model: Model, word: str) -> int:
-    found = _find(model, word, "exact")
-    return -1 if found is None or found.id is None else found.id
+def _known_ids(model: Model, rows: Rows) -> dict[str, int]:
+    """Each word's id, or -1."""
+    found = {word: _find(model, word, "exact") for word in {word for row in rows for word in row}}
+    return {word: -1 if known is None or known.id is None else known.id for word, known in found.items()}
 
 
-def _similarity(model: Model, rows: Rows, resolve: Resolve) -> tuple[float | None, int]:
+def _similarity(model: Model, rows: Rows, resolve: Resolve) -> float | None:
     """Spearman's correlation between the ratings and the cosines."""
-    ratings, cosines = [], []
-    for a, b, rating in rows:
-        first, second = _find(model, a, resolve), _find(model, b, resolve)
-        if first and second:
-            ratings.append(rating)
-            cosines.append(float(first.unit @ second.unit))
-    return spearman(ratings, cosines), len(ratings)
+    return spearman([row[2] for row in rows], [model.similarity(a, b, resolve=resolve) for a, b, _ in rows])
 
 
-def _analogy(model: Model, rows: Rows, resolve: Resolve) -> tuple[float | None, int]:
+def _analogy(model: Model, rows: Rows, resolve: Resolve) -> float:
     """The share of questions whose nearest word to b - a + c, other than those three, is d."""
-    units = model.stored.units[:ANALOGY_WORDS]
-    ids = {word: _known_id(model, word) for word in {word for row in rows for word in row}}
-    questions = np.array([[ids[word] for word in row] for row in rows])
-    questions = questions[((questions >= 0) & (questions < len(units))).all(axis=1)]
-    if not len(questions):
-        return None, 0
-    right = 0
-    for part in np.array_split(questions, -(-len(questions) // 4096)):
-        a, b, c, d = part.T
+    units, ids, right = model.stored.units[:ANALOGY_WORDS], _known_ids(model, rows), 0
+    for at in range(0, len(rows), 4096):
+        questions = np.array([[ids[word] for word in row] for row in rows[at : at + 4096]])
+        a, b, c, d = questions.T
         nearest = exact_search(units, units[b] - units[a] + units[c], 4)[0]
-        allowed = (nearest[:, :, None] != part[:, None, :3]).all(axis=2)
-        right += int(np.count_nonzero(nearest[np.arange(len(part)), allowed.argmax(axis=1)] == d))
-    return right / len(questions), len(questions)
+        allowed = (nearest[:, :, None] != questions[:, None, :3]).all(axis=2)
+        right += int(np.count_nonzero(nearest[np.arange(len(d)), allowed.argmax(axis=1)] == d))
+    return right / len(rows)
 
 
-def _typos(model: Model, rows: Rows, resolve: Resolve) -> tuple[float | None, int]:
-    """The share of unseen misspellings of known words whose first neighbour is the intended word."""
-    right = used = 0
+def _typos(model: Model, rows: Rows, resolve: Resolve) -> float:
+    """The share of misspellings whose first neighbour is the intended word."""
+    right = 0
     for typo, intended in rows:
-        meant = _known_id(model, intended)
-        if meant >= 0 and _known_id(model, typo) < 0:
-            used += 1
-            found = _find(model, typo, resolve)
-            right += bool(found and model.neighbours([found], 1)[0][0].word == model.stored.words[meant])
-    return (right / used if used else None), used
+        if found := _find(model, typo, resolve):
+            right += model.neighbours([found], 1)[0][0].word == model.resolve(intended).resolved
+    return right / len(rows)
 
 
-_SCORERS: dict[Kind, Callable[[Model, Rows, Resolve], tuple[float | None, int]]] = {
+_SCORERS: dict[Kind, Callable[[Model, Rows, Resolve], float | None]] = {
     "similarity": _similarity,
     "analogy": _analogy,
     "typos": _typos,
