@@ -1,13 +1,83 @@
 """Reads a model file of any supported format."""
 
+from collections import Counter
 from pathlib import Path
 
+import numpy as np
+from numpy.typing import NDArray
+
+from nearword.embeddings import Embeddings, Floats, TrainedTables
 from nearword.errors import InvalidInput
+from nearword.formats import fasttext, word2vec
+from nearword.formats.tables import Malformed, ModelFile, row_blocks, spooled
 from nearword.learning import Learned
 from nearword.limits import Limits
 from nearword.progress import Progress
-from nearword.text.readers import CorpusFile
+from nearword.text.tokenizer import Tokenizer
+from nearword.text.unpacking import CorpusFile, Unpacker
 
 
 def import_model(file: CorpusFile, scratch: Path, limits: Limits, progress: Progress) -> Learned:
-    raise InvalidInput("unsupported", "This build imports no models.")
+    """The large tables are mapped from nameless files in `scratch`, and outlive that folder."""
+    skipped: Counter[str] = Counter()
+    try:
+        content = _read(file, scratch, limits, progress)
+        ids = _distinct_words(content.words, limits, skipped)
+        embeddings = _embeddings(content, ids, scratch)
+    except Malformed as error:
+        raise InvalidInput("bad_model_file", f"{file.name or 'The file'} {error}.") from error
+    imported = {"file": file.name, "format": content.format, "skipped": dict(skipped)}
+    return Learned(
+        embeddings, Tokenizer("whitespace", lowercase=False), content.origin | {"imported": imported}
+    )
+
+
+def _read(file: CorpusFile, scratch: Path, limits: Limits, progress: Progress) -> ModelFile:
+    content = None
+    unpacker = Unpacker(limits, lambda done: progress("importing", done), Counter(), "bad_model_file")
+    for source in unpacker.sources([file]):
+        if content:
+            raise Malformed(f"holds several files, {source.name} among them. Unpack it and send one")
+        if source.head.startswith(fasttext.MAGIC):
+            content = fasttext.read(source.stream, scratch, limits)
+        else:
+            content = word2vec.read(source, scratch, limits)
+        if source.stream.read(1):  # this also makes a decompressor check its checksum
+            raise Malformed("is damaged: it goes on after its last table")
+    if not content:
+        raise Malformed("is an empty archive")
+    return content
+
+
+def _distinct_words(words: list[bytes], limits: Limits, skipped: Counter[str]) -> dict[str, int]:
+    """Each usable word's first row. Bytes that are not UTF-8 are spelt out, as in `caf\\xc3`."""
+    ids: dict[str, int] = {}
+    for at, word in enumerate(words):
+        if not 0 < len(word) <= limits.token_bytes:
+            skipped["long_token" if word else "empty_word"] += 1
+        elif ids.setdefault(word.decode(errors="backslashreplace"), at) != at:
+            skipped["duplicate_word"] += 1
+    if not ids:
+        raise Malformed("holds no usable words")
+    return ids
+
+
+def _embeddings(content: ModelFile, ids: dict[str, int], scratch: Path) -> Embeddings:
+    kept = np.fromiter(ids.values(), np.intp, len(ids))
+    vectors, trained = _compacted(content.vectors, kept), None
+    size, dim = vectors.shape
+    # Files list the commonest word first, so Zipf's law gives fair counts.
+    counts = 10 * size // np.arange(1, size + 1) if content.counts is None else content.counts[kept]
+    if content.outputs is not None:
+        inputs = spooled((vectors[part] for part in row_blocks(size, dim)), dim, scratch)
+        unchanged = np.eye(dim + 1, dim, dtype=np.float32)
+        trained = TrainedTables(inputs, _compacted(content.outputs, kept), unchanged)
+    return Embeddings(list(ids), counts, vectors, content.ngrams, trained)
+
+
+def _compacted(table: Floats, kept: NDArray[np.intp]) -> Floats:
+    """The rows `kept`, which ascend, moved up in place."""
+    if len(kept) < len(table):
+        for part in row_blocks(len(kept), table.shape[1]):
+            table[part] = table[kept[part]]
+    return table[: len(kept)]

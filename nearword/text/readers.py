@@ -7,7 +7,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import count
-from pathlib import Path
 from typing import IO
 
 import orjson
@@ -15,14 +14,11 @@ import orjson
 from nearword.errors import InvalidInput, TooLarge
 from nearword.limits import Limits
 from nearword.progress import Progress, no_progress
+from nearword.text.unpacking import CorpusFile
+
+__all__ = ["CorpusFile", "ReadOptions", "Reader"]
 
 _BLOCK = 1 << 20
-
-
-@dataclass(frozen=True)
-class CorpusFile:
-    path: Path
-    name: str  # as the user knows it; may be empty
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,60 @@
+"""Imports and exports models as fastText and word2vec files."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request, Response
+from fastapi.responses import StreamingResponse
+
+from nearword.errors import InvalidInput
+from nearword.formats.exporting import SUFFIXES, ExportFormat, export_model
+from nearword.registry.jobs import JobRequest
+from nearword.registry.names import check_name
+from nearword_app.job_views import JobView
+from nearword_app.routes.models import Name, NameOrVersion
+from nearword_app.service import service_of
+from nearword_app.starting import Order, start_job
+from nearword_app.submissions import JobFields, openapi_for, parse_fields
+from nearword_app.uploads import Upload
+
+router = APIRouter(tags=["models"])
+
+
+@router.post(
+    "/models/{name}/import",
+    status_code=202,
+    response_model=JobView,
+    responses={200: {"model": JobView, "description": "The job succeeded within `wait`."}},
+    openapi_extra=openapi_for(JobFields, "file"),
+)
+async def import_file(request: Request, name: Name) -> Response:
+    """Makes a new version from a fastText `.bin` or `.vec`, word2vec or GloVe file, compressed or not."""
+    check_name(name)
+    parse_fields(request.query_params.multi_items(), JobFields)  # before a long upload
+    return await start_job(request, "import", "file", lambda upload: _understand(name, upload))
+
+
+@router.get(
+    "/models/{name}/export",
+    response_class=StreamingResponse,
+    responses={200: {"content": {"application/octet-stream": {}}, "description": "The model's file."}},
+)
+async def export_file(
+    request: Request,
+    name: NameOrVersion,
+    format: Annotated[ExportFormat, Query(description="Only `fasttext` carries n-grams.")] = "fasttext",
+) -> Response:
+    """The model as a file that fastText or gensim loads."""
+    service = service_of(request)
+    served = await service.model(name)
+    blocks = await service.slow(lambda: export_model(served.model.stored, format))
+    disposition = f'attachment; filename="{served.name}-{served.version}{SUFFIXES[format]}"'
+    return StreamingResponse(
+        blocks, media_type="application/octet-stream", headers={"Content-Disposition": disposition}
+    )
+
+
+def _understand(name: str, upload: Upload) -> Order:
+    given, _ = parse_fields(upload.fields, JobFields)
+    if len(upload.names) != 1:
+        raise InvalidInput("bad_upload", "Send one model file: as the multipart `file`, or as the body.")
+    return Order(name, JobRequest(files=upload.names, promote=given.promote), given.wait)

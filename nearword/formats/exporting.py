@@ -1,0 +1,34 @@
+"""Writes a stored model in the formats that other tools read."""
+
+import re
+from collections.abc import Iterator
+from typing import Literal, get_args
+
+from nearword.errors import InvalidInput
+from nearword.formats import fasttext, word2vec
+from nearword.model.folder import StoredModel
+
+ExportFormat = Literal["fasttext", "word2vec", "word2vec-binary"]
+SUFFIXES: dict[ExportFormat, str] = {"fasttext": ".bin", "word2vec": ".vec", "word2vec-binary": ".w2v.bin"}
+
+
+def export_model(stored: StoredModel, format: ExportFormat) -> Iterator[bytes]:
+    """The file, in blocks of a few megabytes."""
+    if format not in get_args(ExportFormat):
+        raise InvalidInput("invalid_option", f"`format` is {format!r}; choose one of {', '.join(SUFFIXES)}.")
+    if format == "fasttext":
+        return fasttext.write(stored, _spelt_without("\0", stored))
+    return word2vec.write(stored, _spelt_without("[\0\t-\r ]", stored), binary=format == "word2vec-binary")
+
+
+def _spelt_without(separators: str, stored: StoredModel) -> list[str]:
+    """The words, with `_` for each character that would end one in the file, and still distinct."""
+    words, separator, respelt = list(stored.words), re.compile(separators), set[str]()
+    for at, word in enumerate(words):
+        if separator.search(word):
+            word = separator.sub("_", word)
+            while word in stored.words or word in respelt:
+                word += "_"
+            respelt.add(word)
+            words[at] = word
+    return words
