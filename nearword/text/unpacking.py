@@ -38,11 +38,11 @@ _COMPRESSIONS: dict[bytes, Callable[[IO[bytes]], Any]] = {
         stream, options={zstd.DecompressionParameter.window_log_max: 31}
     ),
 }
-_DAMAGE: tuple[type[Exception], ...] = (
+_DAMAGE: Any = (
     *(EOFError, OSError, zlib.error, isal_zlib.error, lzma.LZMAError, zstd.ZstdError),
     *(tarfile.TarError, zipfile.BadZipFile),
 )
-_ARCHIVE_DAMAGE = (*_DAMAGE, RuntimeError, ValueError)  # zipfile, on a password or a bad header
+_ARCHIVE_DAMAGE: Any = (*_DAMAGE, RuntimeError, ValueError)  # zipfile, on a password or a bad header
 _SYSTEM_FILE = re.compile(r"(^|/)(\.[^./]|__MACOSX/|Thumbs\.db$|desktop\.ini$)")
 
 
