@@ -12,6 +12,7 @@ from nearword.options import Options
 from nearword.text.corpus import prepare_corpus
 from nearword.text.readers import Reader
 from nearword.text.tokenizer import Tokenizer
+from nearword.training.checkpoints import Shelf
 from nearword.training.devices import choose_device
 from nearword.training.trainer import settle, train
 
@@ -29,7 +30,12 @@ class Learned:
 
 
 def learn(
-    reader: Reader, blocks: Iterable[bytes], options: Options, scratch: Path, base: StoredModel | None = None
+    reader: Reader,
+    blocks: Iterable[bytes],
+    options: Options,
+    scratch: Path,
+    base: StoredModel | None = None,
+    shelf: Shelf | None = None,
 ) -> Learned:
     """Trains on blocks that come from `reader`, under its limits and reporting to its progress."""
     limits, origin = reader.limits, dict[str, Any]()
@@ -48,7 +54,7 @@ def learn(
     summary = corpus.summary() | {"skipped": {**reader.skipped, **corpus.skipped}}
     report("training", 0, options=options.as_dict(), corpus=summary)
     start = Embeddings(base.words, base.counts, base.units, base.ngrams, base.trained) if base else None
-    embeddings = train(corpus, options, limits, report, start)
+    embeddings = train(corpus, options, limits, report, start, shelf)
     origin["tokens_learnt"] = corpus.tokens + (
         base.origin.get("tokens_learnt", int(base.counts.sum())) if base else 0
     )

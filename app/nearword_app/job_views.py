@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from contextlib import suppress
 from datetime import datetime
 from typing import Any, Literal
 
@@ -9,8 +10,9 @@ from fastapi import Response
 from pydantic import BaseModel, Field
 from starlette.concurrency import run_in_threadpool
 
-from nearword.errors import Conflict, error_kind
+from nearword.errors import Conflict, Unavailable, error_kind
 from nearword.registry.jobs import UNFINISHED, Job, State
+from nearword.registry.workers import waiting_for
 from nearword_app.problems import problem_reply
 from nearword_app.replies import reply
 from nearword_app.service import Service
@@ -34,6 +36,8 @@ class JobView(BaseModel):
     version: int | None
     promoted: bool | None
     held_back: HeldBack | None = Field(description="Why the version is not live.")
+    waiting_for: str | None = Field(description="What is missing, if no live worker can take the job.")
+    attempt: int = Field(description="How many times it has been started.")
     phase: str | None = Field(examples=["training"])
     progress: float = Field(description="Of the whole job, from 0 to 1.")
     words_per_second: int | None
@@ -49,26 +53,37 @@ class JobView(BaseModel):
 
 
 def view_jobs(service: Service, jobs: list[Job]) -> list[JobView]:
-    if any(job.state == "succeeded" for job in jobs):
-        service.models.refresh()  # whoever learns of a version must be able to use it at once
-    return [JobView(**(job.model_dump() | _shown(job))) for job in jobs]
+    if succeeded := {job.model for job in jobs if job.state == "succeeded"}:
+        service.models.refresh(*succeeded)  # whoever learns of a version must be able to use it at once
+    if service.registry.settings.broker_url and any(job.state == "queued" for job in jobs):
+        alive = service.registry.workers.alive()
+        return [_view(job, waiting_for(job, alive)) for job in jobs]
+    return [_view(job) for job in jobs]
 
 
-def _shown(job: Job) -> dict[str, Any]:
+def _view(job: Job, missing: str | None = None) -> JobView:
     call = f'PUT /models/{job.model}/live {{"version": {job.version}}}'
-    return {
+    shown = {
         "losses": job.losses or [],
         "options": job.options or {},
         "held_back": job.held_back and HeldBack(reasons=job.held_back, promote_with=call),
+        "waiting_for": missing,
     }
+    return JobView.model_validate(job.model_dump() | shown)
 
 
 async def started_reply(service: Service, job: Job, wait: float) -> Response:
     began = time.monotonic()
     while job.state in UNFINISHED and (waited := time.monotonic() - began) < wait:
+        if service.stopping.is_set():
+            break
         await asyncio.sleep(min(0.25, 0.02 + waited / 100))
-        job = await run_in_threadpool(service.registry.jobs.get, job.id)
-    view = (await run_in_threadpool(view_jobs, service, [job]))[0].model_dump(mode="json")
+        with suppress(Unavailable):  # the job outlasts a database outage, and so does the wait
+            job = await run_in_threadpool(service.registry.jobs.get, job.id)
+    try:
+        view = (await run_in_threadpool(view_jobs, service, [job]))[0].model_dump(mode="json")
+    except Unavailable:  # the caller must still learn the job's id
+        view = _view(job).model_dump(mode="json")
     if job.error:
         return problem_reply(error_kind(job.error["kind"])(job.error["code"], job.error["detail"]), job=view)
     if job.state == "cancelled":

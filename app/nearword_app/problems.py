@@ -1,5 +1,6 @@
 """Errors become RFC 9457 problem documents here, and nowhere else."""
 
+import logging
 from collections.abc import Iterable, Mapping
 from http import HTTPStatus
 from typing import Any
@@ -8,9 +9,12 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
 
 from nearword import errors
+from nearword.registry.store import as_full_disk
 from nearword_app.replies import reply
+from nearword_worker.logs import with_cause
 
 _STATUS = {
     errors.Unauthenticated: 401,
@@ -24,6 +28,8 @@ _STATUS = {
     errors.Unavailable: 503,
     errors.OutOfSpace: 507,
 }
+_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}, 503: {"Retry-After": "5"}}
+log = logging.getLogger(__name__)
 
 
 class Problem(BaseModel):
@@ -44,7 +50,8 @@ PROBLEMS: dict[int | str, dict[str, Any]] = {
 
 
 def problem_reply(error: errors.NearwordError, **extra: Any) -> Response:
-    return _problem(_STATUS.get(type(error), 500), error.code, error.detail, None, **extra)
+    status = _STATUS.get(type(error), 500)
+    return _problem(status, error.code, error.detail, _HEADERS.get(status), **extra)
 
 
 def invalid(code: str, faults: Iterable[Mapping[str, Any]]) -> errors.InvalidInput:
@@ -56,24 +63,35 @@ def invalid(code: str, faults: Iterable[Mapping[str, Any]]) -> errors.InvalidInp
     return errors.InvalidInput(code, " ".join(described))
 
 
-def handle_errors(app: FastAPI) -> None:
-    @app.exception_handler(errors.NearwordError)
-    async def known(_: Request, error: errors.NearwordError) -> Response:
+def reply_to(error: BaseException) -> Response:
+    if isinstance(error, errors.NearwordError):
+        if isinstance(error, errors.Unavailable) and error.__cause__:
+            log.warning("%s", with_cause(error))
         return problem_reply(error)
-
-    @app.exception_handler(RequestValidationError)
-    async def malformed(_: Request, error: RequestValidationError) -> Response:
+    if isinstance(error, RequestValidationError):
         return problem_reply(invalid("invalid_request", error.errors()))
-
-    @app.exception_handler(HTTPException)
-    async def from_framework(_: Request, error: HTTPException) -> Response:
+    if isinstance(error, HTTPException):
+        if isinstance(error.__cause__, errors.NearwordError):  # FastAPI wraps what reading a body raises
+            return problem_reply(error.__cause__)
         return _problem(
             error.status_code, HTTPStatus(error.status_code).name.lower(), error.detail, error.headers
         )
+    if isinstance(error, ClientDisconnect):
+        return _problem(400, "bad_upload", "The connection closed before the body's end.", None)
+    if full := as_full_disk(error):
+        return problem_reply(full)
+    log.error("A request failed", exc_info=error)
+    return _problem(500, "internal_error", "Something went wrong; the service's log has the cause.", None)
 
-    @app.exception_handler(Exception)
-    async def unexpected(_: Request, error: Exception) -> Response:
-        return _problem(500, "internal_error", "Something went wrong; the service's log has the cause.", None)
+
+def handle_errors(app: FastAPI) -> None:
+    """Replaces FastAPI's own replies. Every other error reaches the gate."""
+
+    async def handle(_: Request, error: Exception) -> Response:
+        return reply_to(error)
+
+    for kind in (HTTPException, RequestValidationError):
+        app.add_exception_handler(kind, handle)
 
 
 def _problem(

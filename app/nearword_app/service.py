@@ -2,22 +2,42 @@
 
 import asyncio
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
+from contextvars import copy_context
 from typing import TypeVar
 
 from fastapi import Request
 
 from nearword.errors import Overloaded
 from nearword.limits import usable_cores
+from nearword.registry.jobs import Job
 from nearword.registry.registry import Registry
-from nearword.registry.serving import Served, ServedModels
+from nearword.registry.serving import POLL_SECONDS, Served, ServedModels
 from nearword.registry.settings import Settings
-from nearword_worker import embedded
+from nearword_app.metrics import Metrics
+from nearword_worker.chores import Chore, doing
+from nearword_worker.embedded import EmbeddedWorker
+from nearword_worker.sweeper import Sweeper
 
 T = TypeVar("T")
-_MOST_WAITING = 64
+
+
+class _Backlog:
+    """Threads, and a bound on the work that waits for them. Only the event loop uses it."""
+
+    def __init__(self, threads: int, most: int) -> None:
+        self._pool, self._most, self.size = ThreadPoolExecutor(threads), most, 0
+
+    async def run(self, work: Callable[[], T]) -> T:
+        if self.size >= self._most:
+            raise Overloaded("overloaded", "Too many slow requests are waiting. Try again shortly.")
+        self.size += 1
+        try:
+            return await asyncio.get_running_loop().run_in_executor(self._pool, copy_context().run, work)
+        finally:
+            self.size -= 1
 
 
 class Service:
@@ -26,42 +46,43 @@ class Service:
         self.registry.database.migrate()
         self.limits = settings.limits
         self.models = ServedModels(self.registry)
-        self._wake, self._stopping = threading.Event(), threading.Event()
-        self._pool, self._waiting = ThreadPoolExecutor(max(2, usable_cores())), 0
+        self.warm, self.stopping = threading.Event(), threading.Event()
+        self._slow = _Backlog(max(2, usable_cores()), settings.backlog)
+        self._opening = _Backlog(4, 4 * settings.backlog)  # apart, so that a slow S3 holds up no other call
+        self.metrics = Metrics(self.registry, self.models, lambda: self._slow.size)
 
-    @contextmanager
-    def running(self) -> Iterator[None]:
-        threads = [
-            threading.Thread(target=self.models.follow, args=(self._stopping,)),
-            threading.Thread(target=embedded.work, args=(self.registry, self._wake, self._stopping)),
+        sweeper = Sweeper(self.registry)
+        self._chores = [
+            Chore(self.models.refresh, POLL_SECONDS),
+            Chore(self._open_ahead, POLL_SECONDS / 4),
+            *sweeper.chores,
         ]
-        for thread in threads:
-            thread.start()
-        try:
-            yield
-        finally:
-            self._stopping.set()
-            self._wake.set()
-            for thread in threads:
-                thread.join()
+        self.announce: Callable[[Job], None]
+        if settings.broker_url:
+            from nearword_worker.broker import Broker
 
-    def announce(self, job_id: str) -> None:
-        """Tells the workers of a new job."""
-        self._wake.set()
+            self.announce = Broker(self.registry).announce
+        else:
+            worker = EmbeddedWorker(self.registry, sweeper, self.stopping)
+            self.announce = worker.announce
+            self._chores.append(worker.chore)
+
+    def running(self) -> AbstractContextManager[None]:
+        return doing(self._chores, self.stopping)
 
     async def model(self, reference: str) -> Served:
         """One version of one model. Take it once in a request, so that the reply cannot mix versions."""
-        return self.models.if_open(reference) or await self.slow(lambda: self.models.get(reference))
+        return self.models.if_open(reference) or await self._opening.run(lambda: self.models.get(reference))
 
     async def slow(self, work: Callable[[], T]) -> T:
         """Runs heavy computation off the event loop, or refuses if too much is waiting."""
-        if self._waiting >= _MOST_WAITING:
-            raise Overloaded("overloaded", "Too many slow requests are waiting. Try again shortly.")
-        self._waiting += 1
+        return await self._slow.run(work)
+
+    def _open_ahead(self) -> None:
         try:
-            return await asyncio.get_running_loop().run_in_executor(self._pool, work)
+            self.models.open_ahead()
         finally:
-            self._waiting -= 1
+            self.warm.set()
 
 
 def service_of(request: Request) -> Service:

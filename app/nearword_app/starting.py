@@ -1,12 +1,14 @@
 """From a request to a queued job. Training and importing differ only in what they make of the upload."""
 
 from collections.abc import Callable
+from hashlib import file_digest, sha256
 from typing import Literal, NamedTuple
 
 from fastapi import Request, Response
 from starlette.concurrency import run_in_threadpool
 
-from nearword.registry.jobs import Job, JobRequest, new_job_id, upload_key
+from nearword.registry.jobs import Job, JobRequest, Once, new_job_id
+from nearword.registry.uploads import upload_key
 from nearword_app.job_views import started_reply
 from nearword_app.service import service_of
 from nearword_app.uploads import Upload, receive
@@ -22,17 +24,38 @@ async def start_job(
     request: Request, kind: Literal["train", "import"], part: str, understand: Callable[[Upload], Order]
 ) -> Response:
     service, job_id = service_of(request), new_job_id()
-    registry = service.registry
+    registry, key = service.registry, request.headers.get("idempotency-key")
+    key = key and sha256(key.encode()).hexdigest()
+
+    def check_room() -> None:
+        if not (key and registry.jobs.with_key(key)):
+            registry.jobs.check_room()
+            registry.store.check_space()
 
     def submit(upload: Upload) -> tuple[Job, float]:
         order = understand(upload)
-        registry.store.put(upload.folder, upload_key(job_id))
-        job = registry.jobs.submit(job_id, kind, order.model, order.request)
-        service.announce(job_id)
+        once = Once(key, _fingerprint(request, upload)) if key else None
+        if earlier := once and registry.jobs.repeated(once):
+            return earlier, order.wait
+        registry.jobs.check_room()
+        registry.uploads.begin(job_id)
+        if upload.names:
+            registry.store.put(upload.folder, upload_key(job_id))
+        job = registry.jobs.submit(job_id, kind, order.model, order.request, once)
+        service.announce(job)
         return job, order.wait
 
-    await run_in_threadpool(registry.jobs.check_room)
+    await run_in_threadpool(check_room)
     with registry.store.scratch(job_id) as folder:
         upload = await receive(request, folder, part, registry, service.limits.upload_bytes)
         job, wait = await run_in_threadpool(submit, upload)
     return await started_reply(service, job, wait)
+
+
+def _fingerprint(request: Request, upload: Upload) -> str:
+    fields = sorted((field for field in upload.fields if field[0] != "wait"), key=lambda field: field[0])
+    digest = sha256(ascii([request.url.path, fields]).encode())
+    for number in range(len(upload.names)):
+        with (upload.folder / str(number)).open("rb") as file:
+            digest.update(file_digest(file, "sha256").digest())
+    return digest.hexdigest()

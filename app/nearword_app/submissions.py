@@ -26,10 +26,16 @@ class JobFields(BaseModel):
 class TrainFields(JobFields):
     model: str = Field("default", description="The model to add a version to.")
     base: str = Field("", description="`NAME@VERSION` whose training is to go on.")
-    field: list[str] = Field([], description="Where a record's text is. Repeatable.")
+    field: list[str] = Field([], fail_fast=True, description="Where a record's text is. Repeatable.")
     encoding: str = Field("", description="The text's encoding, if it is not UTF-8.")
     format: str = Field("", description="The files' format, if it cannot be told from them.")
-    texts: list[str] = Field([], description="The corpus itself, a document in each item.")
+    texts: list[str] = Field([], fail_fast=True, description="The corpus itself, a document in each item.")
+    uri: list[str] = Field(
+        [],
+        fail_fast=True,
+        max_length=1000,
+        description="A file or folder under one of the service's corpus prefixes. Repeatable.",
+    )
 
 
 F = TypeVar("F", bound=BaseModel)
@@ -91,4 +97,9 @@ def openapi_for(
         for name, schema in schemas.items()
         if name != "texts"
     ]
+    if issubclass(kind, JobFields):
+        meaning = "A repeated request with the same key gets the first one's job."
+        parameters.append(
+            {"name": "Idempotency-Key", "in": "header", "description": meaning, "schema": {"type": "string"}}
+        )
     return {"parameters": parameters, "requestBody": {"required": required, "content": content}}

@@ -14,9 +14,11 @@ from starlette.concurrency import run_in_threadpool
 
 from nearword.errors import InvalidInput, TooLarge
 from nearword.registry.registry import Registry
+from nearword_app.bodies import Body
 
 _WRITE_BYTES = 4 << 20
 _FIELD_BYTES = 1 << 16
+_ALL_FIELDS_BYTES = 16 << 20
 _MOST_PARTS = 10_000
 
 
@@ -61,16 +63,12 @@ async def receive(request: Request, folder: Path, part: str, registry: Registry,
 
 
 async def _blocks(request: Request, registry: Registry, most_bytes: int) -> AsyncIterator[bytes]:
-    too_large = TooLarge("upload_too_large", f"This body may have up to {most_bytes:,} bytes.")
-    declared = int(request.headers.get("content-length", 0))
-    if declared > most_bytes:
-        raise too_large
-    registry.store.check_space(declared)
-    pending, received = bytearray(), 0
+    body: Body = request.scope["nearword.body"]
+    body.allow(most_bytes)
+    if body.declared > _WRITE_BYTES:
+        registry.store.check_space(body.declared)
+    pending = bytearray()
     async for block in request.stream():
-        received += len(block)
-        if received > most_bytes:
-            raise too_large
         pending += block
         if len(pending) >= _WRITE_BYTES:
             registry.store.check_space()
@@ -99,6 +97,7 @@ class _Form:
         self.complete = False
         self._upload, self._part = upload, part
         self._name, self._text = "", bytearray()
+        self._text_bytes = 0
         self._file: IO[bytes] | None = None
         self._parser = MultipartParser(
             boundary,
@@ -125,7 +124,8 @@ class _Form:
 
     def _add_text(self, data: bytes, start: int, end: int) -> None:
         self._text += data[start:end]
-        if len(self._text) > _FIELD_BYTES:
+        self._text_bytes += end - start
+        if len(self._text) > _FIELD_BYTES or self._text_bytes > _ALL_FIELDS_BYTES:
             raise InvalidInput(
                 "bad_upload", f"The form field {self._name!r} is too long. Send files as `{self._part}`."
             )
@@ -136,15 +136,18 @@ class _Form:
             return
         parameters = parse_options_header(header[len("content-disposition") :])[1]
         self._name = parameters.get(b"name", b"").decode()
-        if len(self._upload.names) + len(self._upload.fields) >= _MOST_PARTS:
-            raise TooLarge(
-                "upload_too_large", f"A form may have up to {_MOST_PARTS:,} parts. Send an archive."
-            )
         if self._name == self._part:
+            self._count_part()
             self.close_file()
             self._file = self._upload.new_file(parameters.get(b"filename", b"").decode(errors="replace"))
         elif b"filename" in parameters:
             raise InvalidInput("bad_upload", f"A file was sent as {self._name!r}; send it as `{self._part}`.")
+
+    def _count_part(self) -> None:
+        if len(self._upload.names) + len(self._upload.fields) >= _MOST_PARTS:
+            raise TooLarge(
+                "upload_too_large", f"A form may have up to {_MOST_PARTS:,} parts. Send an archive."
+            )
 
     def _add_data(self, data: bytes, start: int, end: int) -> None:
         if self._file:
@@ -154,6 +157,7 @@ class _Form:
 
     def _end_part(self) -> None:
         if not self._file:
+            self._count_part()
             self._upload.fields.append((self._name, self._text.decode()))
         self._name, self._text = "", bytearray()
         self.close_file()

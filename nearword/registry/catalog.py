@@ -25,6 +25,12 @@ class Catalog:
     revision: int
     entries: dict[str, Entry]
 
+    def locations(self) -> set[str]:
+        return {location for entry in self.entries.values() for location in entry.locations.values()}
+
+    def live_locations(self) -> set[str]:
+        return {entry.locations[entry.live_version] for entry in self.entries.values() if entry.live_version}
+
     def locate(self, reference: Reference) -> Located:
         name, version = reference
         entry = self.entries.get(name)

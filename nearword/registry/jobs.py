@@ -1,15 +1,16 @@
 """The job table. A row is the truth about its job, and each attempt's writes are fenced by its number."""
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 from uuid import uuid4
 
 from pydantic import BaseModel
-from sqlalchemy import ColumnElement, Connection, and_, func, insert, select, update
+from sqlalchemy import ColumnElement, and_, func, select, update
 
 from nearword.errors import Conflict, NearwordError, NotFound, Overloaded
 from nearword.registry.database import Database
 from nearword.registry.tables import jobs
+from nearword.registry.uploads import hand_to_job
 
 State = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 Promote = Literal["gated", "always", "never"]
@@ -21,10 +22,18 @@ class JobRequest(BaseModel):
     """What was asked for. It is stored, so a new field needs a default."""
 
     files: list[str]  # their names as uploaded; the n-th is stored as `n` in the job's upload folder
+    uris: list[str] = []
     options: dict[str, Any] = {}
     reading: dict[str, Any] = {}  # the fields of ReadOptions
     promote: Promote = "gated"
     base: str | None = None  # NAME@VERSION
+
+
+class Once(NamedTuple):
+    """Makes a submission safe to repeat. Both are SHA-256 digests."""
+
+    idempotency_key: str
+    fingerprint: str
 
 
 class Job(BaseModel):
@@ -36,6 +45,8 @@ class Job(BaseModel):
     request: JobRequest
     attempt: int
     crashes: int
+    fingerprint: str | None
+    checkpoint: str | None
     phase: str | None
     progress: float
     words_per_second: int | None
@@ -55,10 +66,6 @@ def new_job_id() -> str:
     return uuid4().hex
 
 
-def upload_key(job_id: str) -> str:
-    return f"uploads/{job_id}"
-
-
 def held_by(job: Job) -> ColumnElement[bool]:
     """True while this attempt still owns the job."""
     return and_(jobs.c.id == job.id, jobs.c.attempt == job.attempt, jobs.c.state == "running")
@@ -76,17 +83,43 @@ class Jobs:
         if queued >= self.most_queued:
             raise Overloaded("queue_full", f"{queued:,} jobs are waiting. Try again later, or cancel some.")
 
-    def submit(self, job_id: str, kind: str, model: str, request: JobRequest) -> Job:
+    def submit(
+        self, job_id: str, kind: str, model: str, request: JobRequest, once: Once | None = None
+    ) -> Job:
+        """Queues a job whose upload has begun and is stored. A repeat gives the first job instead."""
         row = {"id": job_id, "kind": kind, "model": model, "state": "queued", "options": request.options}
+        row |= {"request": request.model_dump(), **(once._asdict() if once else {})}
+        new = self.database.insert(jobs).values(**row, created_at=self.database.now)
         with self.database.write() as connection:
-            connection.execute(
-                insert(jobs).values(**row, request=request.model_dump(), created_at=self.database.now)
+            if created := connection.execute(new.on_conflict_do_nothing().returning(jobs)).mappings().first():
+                hand_to_job(connection, job_id)
+                return Job(**created)
+        earlier = once and self.repeated(once)
+        assert earlier
+        return earlier
+
+    def with_key(self, idempotency_key: str) -> Job | None:
+        return next(iter(self._select(jobs.c.idempotency_key == idempotency_key)), None)
+
+    def repeated(self, once: Once) -> Job | None:
+        job = self.with_key(once.idempotency_key)
+        if job and job.fingerprint != once.fingerprint:
+            raise Conflict(
+                "idempotency_key_reused",
+                f"This Idempotency-Key started job {job.id} with another corpus or other options.",
             )
-            return _get(connection, job_id)
+        return job
 
     def get(self, job_id: str) -> Job:
+        if found := job_id.isalnum() and self._select(jobs.c.id == job_id):
+            return found[0]
+        raise NotFound("unknown_job", f"There is no job {job_id[:100]!r}. GET /jobs lists the recent ones.")
+
+    def counts(self) -> dict[str, int]:
+        """By state."""
         with self.database.read() as connection:
-            return _get(connection, job_id)
+            rows = connection.execute(select(jobs.c.state, func.count()).group_by(jobs.c.state))
+            return dict(rows.all())
 
     def recent(self, limit: int, model: str | None = None, state: State | None = None) -> list[Job]:
         filters = {name: value for name, value in (("model", model), ("state", state)) if value}
@@ -95,12 +128,16 @@ class Jobs:
             return [Job(**row) for row in connection.execute(query).mappings()]
 
     def unfinished(self) -> list[Job]:
-        query = select(jobs).where(jobs.c.state.in_(UNFINISHED)).order_by(jobs.c.number)
-        with self.database.read() as connection:
-            return [Job(**row) for row in connection.execute(query).mappings()]
+        return self._select(jobs.c.state.in_(UNFINISHED))
+
+    def queued(self) -> list[Job]:
+        return self._select(jobs.c.state == "queued")
+
+    def lapsed(self) -> list[Job]:
+        return self._select(jobs.c.state == "running", jobs.c.lease_until < self.database.now)
 
     def cancel(self, job_id: str) -> Job:
-        unfinished = and_(jobs.c.id == job_id, jobs.c.state.in_(UNFINISHED))
+        unfinished = and_(jobs.c.id == self.get(job_id).id, jobs.c.state.in_(UNFINISHED))
         job = self._change(unfinished, **self._ended("cancelled")) or self.get(job_id)
         if job.state != "cancelled":
             raise Conflict("job_ended", f"The job has already {job.state}, so it cannot be cancelled.")
@@ -138,15 +175,20 @@ class Jobs:
             values = self._ended("failed", error)
         self._change(and_(held_by(job), *also), crashes=job.crashes + 1, **values)
 
-    def requeue_lapsed(self) -> None:
-        lapsed = jobs.c.lease_until < self.database.now
+    def requeue_if_lapsed(self, job: Job) -> None:
+        self.record_crash(job, "its worker stopped answering", jobs.c.lease_until < self.database.now)
+
+    def _select(self, *where: ColumnElement[bool]) -> list[Job]:
         with self.database.read() as connection:
-            rows = connection.execute(select(jobs).where(jobs.c.state == "running", lapsed)).mappings().all()
-        for row in rows:
-            self.record_crash(Job(**row), "its worker stopped answering", lapsed)
+            rows = connection.execute(select(jobs).where(*where).order_by(jobs.c.number)).mappings()
+            return [Job(**row) for row in rows]
 
     def _ended(self, state: State, error: NearwordError | None = None) -> dict[str, Any]:
-        stored = error and {"kind": type(error).__name__, "code": error.code, "detail": error.detail}
+        stored = error and {
+            "kind": type(error).__name__,
+            "code": error.code,
+            "detail": error.detail.encode(errors="backslashreplace").decode(),
+        }
         return {"state": state, "error": stored, "finished_at": self.database.now}
 
     def _change(self, where: ColumnElement[bool], **values: Any) -> Job | None:
@@ -160,10 +202,3 @@ class Jobs:
 
 
 _WAITING: dict[str, Any] = {"state": "queued", "phase": None, "progress": 0, "words_per_second": None}
-
-
-def _get(connection: Connection, job_id: str) -> Job:
-    row = connection.execute(select(jobs).where(jobs.c.id == job_id)).mappings().first()
-    if row is None:
-        raise NotFound("unknown_job", f"There is no job {job_id[:100]!r}. GET /jobs lists the recent ones.")
-    return Job(**row)

@@ -17,6 +17,9 @@ jobs = Table(
     Column("attempt", Integer, nullable=False, default=0),
     Column("crashes", Integer, nullable=False, default=0),
     Column("lease_until", Double),
+    Column("idempotency_key", String(64), unique=True),  # its SHA-256
+    Column("fingerprint", String(64)),  # of the request that came with that key
+    Column("checkpoint", Text),  # a key in the store
     Column("phase", String(16)),
     Column("progress", Double, nullable=False, default=0),
     Column("words_per_second", BigInteger),
@@ -31,6 +34,23 @@ jobs = Table(
     Column("started_at", Double),
     Column("finished_at", Double),
     sqlite_autoincrement=True,
+)
+
+# Uploads that are being stored and are not jobs yet.
+uploads = Table(
+    "uploads",
+    metadata,
+    Column("job", String(32), primary_key=True),
+    Column("began_at", Double, nullable=False),
+    Column("abandoned", Boolean, nullable=False, default=False),
+)
+
+workers = Table(
+    "workers",
+    metadata,
+    Column("name", String(32), primary_key=True),
+    Column("queue", String(16), primary_key=True),
+    Column("lease_until", Double, nullable=False),
 )
 
 # A deleted model keeps its row, so that its version numbers are never used again.

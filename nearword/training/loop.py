@@ -5,6 +5,7 @@ import time
 from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,48 +14,72 @@ from nearword.errors import InvalidInput
 from nearword.options import Options
 from nearword.progress import Progress
 from nearword.training.backend import Backend, Loss, Problem
+from nearword.training.checkpoints import Checkpoints, Course
 from nearword.training.chunks import Chunks
 
 _DIVERGED = 10  # times the loss of an untrained model
 
 
-def run_epochs(problem: Problem, backend: Backend, chunks: Chunks, progress: Progress) -> list[float]:
-    """Trains the problem's tables and returns each epoch's mean loss."""
-    options, losses, began = problem.options, list[float](), time.perf_counter()
+class _Step(NamedTuple):
+    spans: NDArray[np.int64]
+    first: float  # the epochs done before it
+    last: float
+    seed: int
 
-    def train(spans: NDArray[np.int64], first: float, last: float, seed: int) -> Loss:
-        rates = (options.lr * (1 - done / options.epochs) for done in (first, last))
-        return backend.train(chunks.read(spans), next(rates), next(rates), seed)
+
+def run_epochs(
+    problem: Problem,
+    backend: Backend,
+    chunks: Chunks,
+    progress: Progress,
+    course: Course | None = None,
+    checkpoints: Checkpoints | None = None,
+) -> list[float]:
+    """Trains the problem's tables, from where `course` stands, and returns each epoch's mean loss."""
+    options, course = problem.options, course or Course()
+    began, done_before = time.perf_counter(), course.done
+
+    def train(step: _Step) -> tuple[float, Loss]:
+        rates = (options.lr * (1 - done / options.epochs) for done in (step.first, step.last))
+        return step.last, backend.train(chunks.read(step.spans), next(rates), next(rates), step.seed)
+
+    def results(steps: Iterator[_Step]) -> Iterator[tuple[float, Loss]]:
+        """Keeps only a few steps waiting, so that an error ends the epoch at once."""
+        waiting: deque[Future[tuple[float, Loss]]] = deque()
+        for step in steps:
+            if checkpoints and checkpoints.due():
+                while waiting:
+                    yield waiting.popleft().result()
+                backend.sync()
+                checkpoints.save(course)
+            waiting.append(pool.submit(train, step))
+            if len(waiting) > 4 * backend.threads:
+                yield waiting.popleft().result()
+        yield from (job.result() for job in waiting)
 
     with ThreadPoolExecutor(backend.threads) as pool:
-        for epoch in range(options.epochs):
-            random = np.random.default_rng([options.seed, epoch])
-            dealt = chunks.deal(backend.chunk_tokens, random)
-            marks = np.linspace(epoch, epoch + 1, len(dealt) + 1).tolist()
-            seeds = random.integers(2**63, size=len(dealt)).tolist()
-            jobs = (pool.submit(train, *job) for job in zip(dealt, marks, marks[1:], seeds, strict=False))
-            total = examples = 0.0
-            for done, loss in zip(marks[1:], _in_order(jobs, 4 * backend.threads), strict=True):
-                total, examples = total + loss.total, examples + loss.examples
-                _check_converging(total / max(examples, 1), problem, epoch)
-                speed = done * problem.tokens / (time.perf_counter() - began)
+        for epoch in range(len(course.losses), options.epochs):
+            steps = _steps(chunks, backend.chunk_tokens, options.seed, epoch)
+            for done, loss in results(step for step in steps if step.last > done_before):
+                course.done = done
+                course.total += loss.total
+                course.examples += int(loss.examples)
+                _check_converging(course.total / max(course.examples, 1), problem, epoch)
+                speed = (done - done_before) * problem.tokens / (time.perf_counter() - began)
                 progress("training", done / options.epochs, words_per_second=round(speed))
-            _check_examples(examples, options)
-            losses.append(total / examples)
-            progress("training", marks[-1] / options.epochs, losses=losses.copy())
+            _check_examples(course.examples, options)
+            course.losses.append(course.total / course.examples)
+            course.total = course.examples = 0
+            progress("training", course.done / options.epochs, losses=course.losses.copy())
     backend.sync()
-    return losses
+    return course.losses
 
 
-def _in_order(jobs: Iterator[Future[Loss]], ahead: int) -> Iterator[Loss]:
-    """Keeps only a few jobs waiting, so that an error ends the epoch at once."""
-    waiting: deque[Future[Loss]] = deque()
-    for job in jobs:
-        waiting.append(job)
-        if len(waiting) > ahead:
-            yield waiting.popleft().result()
-    for job in waiting:
-        yield job.result()
+def _steps(chunks: Chunks, chunk_tokens: int, seed: int, epoch: int) -> Iterator[_Step]:
+    random = np.random.default_rng([seed, epoch])
+    dealt = chunks.deal(chunk_tokens, random)
+    marks = np.linspace(epoch, epoch + 1, len(dealt) + 1).tolist()
+    return map(_Step, dealt, marks, marks[1:], random.integers(2**63, size=len(dealt)).tolist())
 
 
 def _check_converging(loss: float, problem: Problem, epoch: int) -> None:

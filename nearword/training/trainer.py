@@ -13,6 +13,7 @@ from nearword.text.encoded import EncodedCorpus
 from nearword.text.ngrams import HANGUL, NgramScheme
 from nearword.training.backend import Problem, new_table
 from nearword.training.bags import InputLayout, lay_out, mean_vectors
+from nearword.training.checkpoints import Checkpoints, Shelf
 from nearword.training.chunks import Chunks
 from nearword.training.devices import choose_device, open_backend
 from nearword.training.loop import run_epochs
@@ -34,13 +35,14 @@ def train(
     limits: Limits,
     progress: Progress = no_progress,
     base: Embeddings | None = None,
+    shelf: Shelf | None = None,
 ) -> Embeddings:
     """Trains with options that `settle` gave, from nothing or from where `base` stopped."""
     problem, layout = pose(corpus, options, limits)
     inputs, outputs = problem.inputs[:, : options.dim], problem.outputs[: problem.words, : options.dim]
     resumed = Resumed(base, corpus, layout, inputs, outputs) if base else None
     untrained = mean_vectors(layout.bags, inputs[:, :1], problem.words)[:, 0]
-    run_epochs(problem, open_backend(problem, limits), Chunks(corpus.path, problem.words, options), progress)
+    _run(problem, corpus, limits, progress, shelf)
 
     vectors = mean_vectors(layout.bags, inputs, problem.words)
     if resumed:
@@ -58,6 +60,15 @@ def train(
     )
     del problem, inputs, outputs, vectors
     return publishable(raw, options)
+
+
+def _run(
+    problem: Problem, corpus: EncodedCorpus, limits: Limits, progress: Progress, shelf: Shelf | None
+) -> None:
+    checkpoints = Checkpoints(shelf, problem, corpus) if shelf else None
+    course = checkpoints.restore() if checkpoints else None  # before a back end copies the tables
+    chunks = Chunks(corpus.path, problem.words, problem.options)
+    run_epochs(problem, open_backend(problem, limits), chunks, progress, course, checkpoints)
 
 
 def pose(corpus: EncodedCorpus, options: Options, limits: Limits) -> tuple[Problem, InputLayout]:

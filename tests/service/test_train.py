@@ -1,11 +1,10 @@
 import gzip
 import json
 
-import psutil
 import pytest
 
 from tests.support.planted import CLUSTERS, TEXTS
-from tests.support.server import ENDLESS, QUICK, problem, wait_for
+from tests.support.server import ENDLESS, QUICK, has_ended, job_processes, problem, wait_for
 
 PLAIN = "\n".join(TEXTS).encode()
 JSON_LINES = "\n".join(json.dumps({"id": at, "text": text}) for at, text in enumerate(TEXTS)).encode()
@@ -103,11 +102,6 @@ def test_a_failed_job_names_its_cause_and_leaves_the_live_version(server):
     assert server.json("/similar", word=CLUSTERS[0][0]) == before
 
 
-def job_processes(server):
-    children = psutil.Process(server.process.pid).children()
-    return [child for child in children if child.status() != psutil.STATUS_ZOMBIE]
-
-
 def test_cancelling_ends_the_process_and_removes_the_corpus(server):
     running, queued = (server.submit("cancelled", **ENDLESS).json()["id"] for _ in range(2))
     server.job_when(running, lambda job: job["phase"] == "training")
@@ -127,7 +121,7 @@ def test_models_and_jobs_outlive_a_killed_server(start_server):
     server.job_when(job_id, lambda job: job["phase"] == "training")
     (process,) = job_processes(server)
     server.process.kill()
-    wait_for(lambda: not process.is_running() or process.status() == psutil.STATUS_ZOMBIE)
+    wait_for(lambda: has_ended(process))
     server.start()
     assert server.json("/similar", word=CLUSTERS[0][0]) == before
     job = server.finished(job_id)

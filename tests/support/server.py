@@ -5,8 +5,10 @@ import socket
 import subprocess
 import sys
 import time
+from contextlib import nullcontext
 
 import httpx
+import psutil
 
 from tests.support.planted import TEXTS
 
@@ -29,19 +31,28 @@ def wait_for(condition, seconds=120):
     return result
 
 
+def environment(**settings):
+    """Lower-case names are nearword's settings; others are passed on as they are."""
+    inherited = {
+        name: value for name, value in os.environ.items() if not name.startswith(("NEARWORD_", "AWS_"))
+    }
+    return inherited | {
+        f"NEARWORD_{name.upper()}" if name.islower() else name: str(value) for name, value in settings.items()
+    }
+
+
 class Server(httpx.Client):
-    def __init__(self, data_dir, **settings):
-        """`settings` are environment variables, without their prefix and in lower case."""
-        self.data_dir, self.port = data_dir, free_port()
-        self.environment = os.environ | {
-            f"NEARWORD_{name.upper()}": str(value) for name, value in settings.items()
-        }
+    def __init__(self, data_dir, log=None, **settings):
+        """`log` is a file for what it prints; `settings` go to `environment`."""
+        self.data_dir, self.port, self.log = data_dir, free_port(), log
+        self.environment = environment(**settings)
         super().__init__(base_url=f"http://127.0.0.1:{self.port}", timeout=300, trust_env=False)
         self.start()
 
     def start(self):
         command = ["-m", "nearword_app", "serve", "--port", str(self.port), "--data-dir", str(self.data_dir)]
-        self.process = subprocess.Popen([sys.executable, *command], env=self.environment)
+        with self.log.open("a") if self.log else nullcontext() as log:
+            self.process = subprocess.Popen([sys.executable, *command], env=self.environment, stderr=log)
         wait_for(self._is_up)
 
     def stop(self):
@@ -51,7 +62,7 @@ class Server(httpx.Client):
     def _is_up(self):
         assert self.process.poll() is None, "the server exited"
         try:
-            return self.get("/health").is_success
+            return self.get("/ready").is_success
         except httpx.TransportError:
             return False
 
@@ -73,6 +84,19 @@ class Server(httpx.Client):
 
     def finished(self, job_id):
         return self.job_when(job_id, lambda job: job["state"] not in ("queued", "running"))
+
+
+def job_processes(parent):
+    """The living children of a server or worker."""
+    children = psutil.Process(parent.process.pid).children()
+    return [child for child in children if not has_ended(child)]
+
+
+def has_ended(process):
+    try:
+        return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
 
 
 def problem(response, status, code):

@@ -3,21 +3,26 @@
 It reads its settings and job as a line of JSON, and writes progress and any error as lines of JSON.
 """
 
-import errno
+import ctypes
 import json
+import logging
 import os
+import signal
 import sys
 import threading
 import time
 from typing import IO, Any
 
-from nearword.errors import NearwordError, OutOfSpace, TooLarge
+from nearword.errors import NearwordError, TooLarge
 from nearword.registry.jobs import Job
 from nearword.registry.registry import Registry
 from nearword.registry.settings import Settings
+from nearword.registry.store import as_full_disk
+from nearword_worker.logs import log_context, start_logging
 from nearword_worker.pipeline import do_job
 
 _REPORT_SECONDS = 0.1
+_PR_SET_PDEATHSIG = 1
 # Where each phase begins and ends in the job's overall progress.
 _PHASES = {
     "reading": (0.0, 0.1),
@@ -53,37 +58,37 @@ def main() -> None:
     reporter = Reporter(os.fdopen(os.dup(1), "w"))
     os.dup2(2, 1)  # whatever a library prints must stay out of the reports
     order = json.loads(sys.stdin.readline())
-    threading.Thread(target=_die_with_parent, daemon=True).start()
+    _die_with_parent()
+    settings, job = Settings(**order["settings"]), Job(**order["job"])
+    start_logging(settings.log_level)
+    log_context.set({"job": job.id})
     os.nice(10)  # lookups on the same machine come first
     try:
-        do_job(
-            Registry(Settings(**order["settings"])),
-            Job(**order["job"]),
-            order["scratch"],
-            reporter,
-            reporter.facts,
-        )
-    except (NearwordError, MemoryError, OSError) as cause:
-        error = _explained(cause)
+        do_job(Registry(settings), job, order["scratch"], reporter, reporter.facts)
+    except Exception as cause:
+        if not (error := _explained(cause)):
+            logging.getLogger("nearword_worker.child").exception("The job crashed")
+            os._exit(1)
         reporter.send(error=[type(error).__name__, error.code, error.detail])
     os._exit(0)
 
 
-def _explained(error: Exception) -> NearwordError:
+def _explained(error: Exception) -> NearwordError | None:
     if isinstance(error, NearwordError):
         return error
     if isinstance(error, MemoryError):
         return TooLarge("not_enough_memory", "The job ran out of memory. Lower `dim` or raise `min_count`.")
-    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
-        return OutOfSpace(
-            "disk_full", "The worker's disk filled up. Free some space and submit the job again."
-        )
-    raise error
+    return as_full_disk(error)
 
 
 def _die_with_parent() -> None:
-    sys.stdin.read()
-    os._exit(1)
+    def watch() -> None:
+        sys.stdin.read()
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+    if sys.platform == "linux":  # this works even if the process is stopped, or stuck holding the GIL
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
 
 
 if __name__ == "__main__":

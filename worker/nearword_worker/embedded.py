@@ -1,25 +1,23 @@
 """The worker inside `nearword serve`: one thread that takes jobs from SQL in order."""
 
-import logging
 import threading
 
+from nearword.registry.jobs import Job
 from nearword.registry.registry import Registry
+from nearword_worker.chores import Chore
 from nearword_worker.supervisor import run
-from nearword_worker.sweeper import sweep
-
-_POLL_SECONDS = 1.0
-log = logging.getLogger(__name__)
+from nearword_worker.sweeper import Sweeper
 
 
-def work(registry: Registry, wake: threading.Event, stopping: threading.Event) -> None:
-    """Runs until `stopping` is set. Setting `wake` saves the wait for the next poll."""
-    while not stopping.is_set():
-        wake.clear()
-        try:
-            sweep(registry)
-            if queued := [job for job in registry.jobs.unfinished() if job.state == "queued"]:
-                run(registry, queued[0].id, stopping)
-                continue
-        except Exception:
-            log.exception("The embedded worker failed; it will try again")
-        wake.wait(_POLL_SECONDS)
+class EmbeddedWorker:
+    def __init__(self, registry: Registry, sweeper: Sweeper, stopping: threading.Event) -> None:
+        self._registry, self._sweeper, self._stopping = registry, sweeper, stopping
+        self.chore = Chore(self.work, 1)
+
+    def announce(self, job: Job) -> None:
+        self.chore.wake.set()
+
+    def work(self) -> None:
+        while not self._stopping.is_set() and (queued := self._registry.jobs.queued()):
+            run(self._registry, queued[0].id, self._stopping)
+            self._sweeper.sweep_soon()

@@ -7,21 +7,29 @@ from nearword.formats.importing import import_model
 from nearword.learning import Learned, learn
 from nearword.options import Options
 from nearword.progress import Progress
-from nearword.registry.jobs import Job, upload_key
+from nearword.registry.jobs import Job
 from nearword.registry.names import parse_reference
 from nearword.registry.registry import Registry
+from nearword.registry.uploads import upload_key
 from nearword.text.readers import CorpusFile, Reader, ReadOptions
+from nearword_worker.outages import patiently
 from nearword_worker.publishing import publish
+from nearword_worker.shelf import StoreShelf
 
 
 def do_job(registry: Registry, job: Job, scratch: str, progress: Progress, facts: dict[str, Any]) -> None:
     """`facts` is what `progress` has been told so far; the job ends with it."""
-    uploads = registry.store.fetch(upload_key(job.id))
-    files = [CorpusFile(uploads / str(number), name) for number, name in enumerate(job.request.files)]
+    folder = Path(scratch)
+    files = patiently(registry, lambda: _files(registry, job, folder))
     make = _train if job.kind == "train" else _import
-    publish(
-        registry, job, make(registry, job, files, Path(scratch), progress), Path(scratch), progress, facts
-    )
+    publish(registry, job, make(registry, job, files, folder, progress), folder, progress, facts)
+
+
+def _files(registry: Registry, job: Job, scratch: Path) -> list[CorpusFile]:
+    if job.request.uris:
+        return registry.corpora.copy(job.request.uris, scratch / "corpora")
+    uploads = registry.store.fetch(upload_key(job.id), scratch)
+    return [CorpusFile(uploads / str(number), name) for number, name in enumerate(job.request.files)]
 
 
 def _train(
@@ -29,10 +37,17 @@ def _train(
 ) -> Learned:
     base = None
     if job.request.base:
-        located = registry.versions.catalog().locate(parse_reference(job.request.base))
-        base = registry.open_model(located.location).stored
+        located = patiently(registry, registry.versions.catalog).locate(parse_reference(job.request.base))
+        base = patiently(registry, lambda: registry.open_model(located.location)).stored
     reader = Reader(ReadOptions(**job.request.reading), registry.limits, progress)
-    learned = learn(reader, reader.files(files), Options(**job.request.options), scratch, base)
+    learned = learn(
+        reader,
+        reader.files(files),
+        Options(**job.request.options),
+        scratch,
+        base,
+        StoreShelf(registry, job, scratch),
+    )
     learned.origin["base"] = job.request.base
     return learned
 

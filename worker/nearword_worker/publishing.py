@@ -1,5 +1,6 @@
 """Turns embeddings into a version: align, index, score, compare with the live one, store, commit."""
 
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from nearword.progress import Progress
 from nearword.registry.jobs import Job
 from nearword.registry.registry import Registry
 from nearword.registry.versions import Candidate, LiveVersionChanged
+from nearword_worker.outages import patiently
 
 
 def publish(
@@ -22,9 +24,9 @@ def publish(
             registry, job, learned, scratch / "model", f"models/{job.id}-{job.attempt}-{turn}", progress
         )
         try:
-            registry.versions.publish(job, candidate, **facts)
+            patiently(registry, partial(registry.versions.publish, job, candidate, **facts))
         except LiveVersionChanged:
-            stored = registry.open_model(candidate.location).stored
+            stored = patiently(registry, partial(registry.open_model, candidate.location)).stored
             learned.embeddings.vectors[:] *= stored.lengths[:, None]  # indexing scaled them
         else:
             return
@@ -33,9 +35,7 @@ def publish(
 def _candidate(
     registry: Registry, job: Job, learned: Learned, folder: Path, key: str, progress: Progress
 ) -> Candidate:
-    entry = registry.versions.catalog().entries.get(job.model)
-    live_version = entry.live_version if entry else None
-    live = registry.open_model(entry.locations[live_version]) if entry and live_version else None
+    live_version, live = patiently(registry, lambda: _live(registry, job.model))
 
     progress("indexing", 0)
     # An import must give its file's own vectors, so it is never rotated.
@@ -45,7 +45,7 @@ def _candidate(
     model.stored.index.search(model.stored.units[:1].copy(), 1)  # it reloads and answers
 
     progress("evaluating", 0)
-    sets = registry.evaluation_sets.of(job.model)
+    sets = patiently(registry, lambda: registry.evaluation_sets.of(job.model))
     scores, changes = _scores(model, sets), None
     if live:
         before = _scores(live, sets)
@@ -60,8 +60,15 @@ def _candidate(
     }[job.request.promote]
 
     progress("publishing", 0)
-    registry.store.put(folder, key)
+    patiently(registry, lambda: registry.store.put(folder, key))
     return Candidate(key, model.stored.describe(), scores, live_version, changes, held_back)
+
+
+def _live(registry: Registry, name: str) -> tuple[int | None, Model | None]:
+    entry = registry.versions.catalog().entries.get(name)
+    if not entry or not entry.live_version:
+        return None, None
+    return entry.live_version, registry.open_model(entry.locations[entry.live_version])
 
 
 def _scores(model: Model, sets: dict[str, Any]) -> dict[str, Score]:

@@ -1,43 +1,73 @@
 """Runs one job in a subprocess, holding its lease, so that a crash or a cancel ends with the process."""
 
 import json
+import logging
+import os
 import signal
 import subprocess
 import sys
 import threading
 import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import psutil
 
-from nearword.errors import NearwordError, error_kind
+from nearword.errors import NearwordError, OutOfSpace, Unavailable, error_kind
+from nearword.limits import MIB
 from nearword.registry.jobs import Job
 from nearword.registry.registry import Registry
+from nearword_worker.logs import log_context
+from nearword_worker.outages import patiently
 
 _TICK_SECONDS = 0.25
+log = logging.getLogger(__name__)
 
 
-def run(registry: Registry, job_id: str, stopping: threading.Event) -> None:
-    """Does nothing unless the job is queued. If `stopping` is set, the job goes back to the queue."""
-    job = registry.jobs.claim(job_id)
+def run(registry: Registry, job_id: str, stopping: threading.Event, gpu: bool = True) -> bool:
+    """False, and does nothing, unless the job is queued. If `stopping` is set, it goes back to the queue."""
+    job = None if stopping.is_set() else registry.jobs.claim(job_id)
     if job is None:
-        return
-    with (
-        registry.store.scratch(f"{job.id}-{job.attempt}") as scratch,
-        _Child(registry, job, scratch) as child,
-    ):
-        while not child.ended.wait(_TICK_SECONDS):
-            if stopping.is_set():
-                return registry.jobs.release(job)
-            if not registry.jobs.renew(job, **child.facts):
-                return None
-            if child.idle_seconds() > registry.settings.stall_seconds:
-                return registry.jobs.record_crash(job, "its process stopped making progress")
-        if child.error:
-            registry.jobs.fail(job, child.error, **child.facts)
-        elif status := child.process.wait():
-            registry.jobs.record_crash(job, _exit_cause(status))
+        return False
+    if not gpu and job.request.options.get("device") == "auto":
+        job.request.options["device"] = "cpu"
+    context = log_context.set({"job": job.id})
+    log.info("Job started", extra={"facts": {"model": job.model, "attempt": job.attempt}})
+    try:
+        patiently(registry, _attempt(registry, job, stopping), give_up=stopping.is_set)
+        ended = registry.jobs.get(job.id)
+        log.info("Job %s", ended.state, extra={"facts": {"version": ended.version, "error": ended.error}})
+    finally:
+        log_context.reset(context)
+    return True
+
+
+def _attempt(registry: Registry, job: Job, stopping: threading.Event) -> Callable[[], None]:
+    """Returns what is left to write to the job's row, once the process and its files are gone."""
+    jobs, store = registry.jobs, registry.store
+    try:
+        store.check_space()
+        with store.scratch(f"{job.id}-{job.attempt}") as scratch, _Child(registry, job, scratch) as child:
+            while not child.ended.wait(_TICK_SECONDS):
+                if stopping.is_set():
+                    return partial(jobs.release, job)
+                with suppress(Unavailable):  # the job goes on through a database outage
+                    if not jobs.renew(job, **child.facts):
+                        return lambda: None
+                store.check_space()
+                if child.idle_seconds() > registry.settings.stall_seconds:
+                    return partial(jobs.record_crash, job, "its process stopped making progress")
+            if child.error:
+                return partial(jobs.fail, job, child.error, **child.facts)
+            if status := child.process.wait():
+                store.check_space(MIB)  # libraries report a full disk in many ways, and a mapping by SIGBUS
+                return partial(jobs.record_crash, job, _exit_cause(status))
+            return lambda: None
+    except OutOfSpace as error:
+        return partial(jobs.fail, job, error)
 
 
 class _Child:
@@ -54,7 +84,7 @@ class _Child:
         )
         self._cpu_seconds, self._active_at = 0.0, time.monotonic()
         order = {
-            "settings": registry.settings.model_dump(mode="json"),
+            "settings": registry.settings.model_dump(mode="json", exclude={"read_keys", "write_keys"}),
             "job": job.model_dump(),
             "scratch": str(scratch),
         }
@@ -64,7 +94,8 @@ class _Child:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.process.kill()
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(self.process.pid, signal.SIGKILL)  # with any compiler that it started
         self.ended.wait()
         self.process.communicate()
 
@@ -85,6 +116,8 @@ class _Child:
                 if "error" in message:
                     kind, code, detail = message["error"]
                     self.error = error_kind(kind)(code, detail)
+        except (BrokenPipeError, json.JSONDecodeError):
+            pass  # it died in mid-line, and its exit status says why
         finally:
             self.ended.set()
 

@@ -1,28 +1,54 @@
-"""Puts right what crashes leave behind, and removes files that nothing needs."""
+"""Puts right what crashes leave behind, and removes files that nothing needs. Every process runs one."""
+
+import logging
+import time
 
 from nearword.errors import NotFound
 from nearword.registry.jobs import UNFINISHED
 from nearword.registry.registry import Registry
+from nearword.registry.uploads import upload_key
+from nearword_worker.chores import Chore
+
+log = logging.getLogger(__name__)
 
 
-def sweep(registry: Registry) -> None:
-    registry.jobs.requeue_lapsed()
-    store = registry.store
-    # In this order, a folder that is being published is always seen as a job's or as a version's.
-    keys = [key for prefix in ("uploads", "scratch", "models") for key in store.keys(prefix)]
-    unfinished = {job.id for job in registry.jobs.unfinished()}
-    entries = registry.versions.catalog().entries.values()
-    published = {location for entry in entries for location in entry.locations.values()}
-    for key in keys:
-        job_id = key.partition("/")[2].partition("-")[0]
-        if key not in published and job_id not in unfinished and _has_ended(registry, job_id):
+class Sweeper:
+    def __init__(self, registry: Registry) -> None:
+        self._registry, self._lease_seconds = registry, registry.settings.lease_seconds
+        self._lapsed_since: dict[tuple[str, int], float] = {}
+        self._files = Chore(self.sweep_files, registry.settings.sweep_seconds)
+        self.chores = [Chore(self.requeue_lapsed, self._lease_seconds / 20), self._files]
+
+    def sweep_soon(self) -> None:
+        self._files.wake.set()
+
+    def requeue_lapsed(self) -> None:
+        """Allows a little grace: after a database outage every lease has lapsed, with its worker alive."""
+        lapsed = {(job.id, job.attempt): job for job in self._registry.jobs.lapsed()}
+        now = time.monotonic()
+        self._lapsed_since = {attempt: self._lapsed_since.get(attempt, now) for attempt in lapsed}
+        for attempt, job in lapsed.items():
+            if now - self._lapsed_since[attempt] > self._lease_seconds / 8:
+                log.warning("A worker stopped answering", extra={"facts": {"job": job.id}})
+                self._registry.jobs.requeue_if_lapsed(job)
+
+    def sweep_files(self) -> None:
+        """Files that this database has no record of are left alone: it may be the wrong database."""
+        registry, store = self._registry, self._registry.store
+
+        keys = [key for prefix in ("uploads", "checkpoints", "models") for key in store.keys(prefix)]
+        published = registry.versions.catalog().locations()
+        ended = [key for key in keys if key not in published and self._has_ended(key)]
+        catalog = registry.versions.catalog()  # again, since a job may have ended by publishing its folder
+        for key in set(ended) - catalog.locations():
             store.delete(key)
+        for job_id in registry.uploads.abandoned():
+            store.delete(upload_key(job_id))
+            registry.uploads.forget(job_id)
+        store.tidy(catalog.locations(), catalog.live_locations())
 
-
-def _has_ended(registry: Registry, job_id: str) -> bool:
-    """Files of a job that this database does not know are left alone: it may be the wrong database."""
-    try:
-        job = registry.jobs.get(job_id)
-    except NotFound:
-        return False
-    return job.state not in UNFINISHED
+    def _has_ended(self, key: str) -> bool:
+        try:
+            return self._registry.jobs.get(key.partition("/")[2].partition("-")[0]).state not in UNFINISHED
+        except NotFound:
+            return False

@@ -101,6 +101,6 @@ def _set_pin(service: Service, reference: Reference, pinned: bool) -> ModelView:
 
 def _view(service: Service, name: str, version: int | None = None) -> ModelView:
     view = ModelView(**service.registry.versions.describe(name)[0])
-    service.models.refresh()
+    service.models.refresh(name)
     view.versions = [shown for shown in view.versions if version in (None, shown.version)]
     return view

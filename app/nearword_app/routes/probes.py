@@ -1,6 +1,11 @@
-"""What an orchestrator asks."""
+"""What an orchestrator and a monitor ask."""
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Request
+from fastapi.responses import PlainTextResponse
+from prometheus_client import CONTENT_TYPE_LATEST
+
+from nearword.errors import Unavailable
+from nearword_app.service import service_of
 
 router = APIRouter(tags=["operations"])
 
@@ -9,3 +14,18 @@ router = APIRouter(tags=["operations"])
 async def health() -> dict[str, str]:
     """The process is up."""
     return {"status": "ok"}
+
+
+@router.get("/ready")
+async def ready(request: Request) -> dict[str, str]:
+    """The live models are open. It stays ready while the database is down, since lookups still work."""
+    service = service_of(request)
+    if not service.warm.is_set():
+        raise Unavailable("not_ready", "The live models are still being opened.")
+    return {"status": "ready", "database": "up" if service.models.is_in_step() else "down"}
+
+
+@router.get("/metrics", response_class=PlainTextResponse)
+def metrics(request: Request) -> PlainTextResponse:
+    """For Prometheus."""
+    return PlainTextResponse(service_of(request).metrics.text(), media_type=CONTENT_TYPE_LATEST)

@@ -29,8 +29,8 @@ router = APIRouter(tags=["jobs"])
 async def train(request: Request) -> Response:
     """Trains a new version of a model.
 
-    Send the corpus as multipart `corpus` files, as the whole body, or as JSON with `texts`. Options go in
-    the query, the form or the JSON object.
+    Send the corpus as multipart `corpus` files, as the whole body, or as JSON with `texts`, or name it
+    by `uri`. Options go in the query, the form or the JSON object.
     """
     parse_fields(request.query_params.multi_items(), TrainFields, with_options=True)  # before a long upload
     return await start_job(
@@ -42,6 +42,10 @@ def _understand(service: Service, upload: Upload) -> Order:
     given, options = parse_fields(upload.fields, TrainFields, with_options=True)
     options.check_limits(service.limits)
     reading = ReadOptions(tuple(given.field), given.encoding or None, given.format or None)
+    if given.uri and (given.texts or upload.names):
+        raise InvalidInput("invalid_option", "`uri` goes without files and `texts`.")
+    for uri in given.uri:
+        service.registry.corpora.check(uri)
     if given.texts:
         if upload.names or reading != ReadOptions():
             raise InvalidInput(
@@ -49,9 +53,10 @@ def _understand(service: Service, upload: Upload) -> Order:
             )
         with upload.new_file("texts.jsonl") as file:
             file.writelines(orjson.dumps({"text": text}) + b"\n" for text in given.texts)
-    if not upload.names:
+    if not (upload.names or given.uri):
         raise InvalidInput(
-            "no_corpus", "Send a corpus: as multipart `corpus` files, as the body, or as JSON `texts`."
+            "no_corpus",
+            "Send a corpus: as multipart `corpus` files, as the body, as JSON `texts` or by `uri`.",
         )
     base = None
     if given.base:
@@ -60,6 +65,7 @@ def _understand(service: Service, upload: Upload) -> Order:
         base = f"{located.name}@{located.version}"
     request = JobRequest(
         files=upload.names,
+        uris=given.uri,
         options=options.as_dict(),
         reading=asdict(reading),
         promote=given.promote,

@@ -19,6 +19,9 @@ def upgrade() -> None:
         Column("attempt", Integer, nullable=False),
         Column("crashes", Integer, nullable=False),
         Column("lease_until", Double),
+        Column("idempotency_key", String(64), unique=True),
+        Column("fingerprint", String(64)),
+        Column("checkpoint", Text),
         Column("phase", String(16)),
         Column("progress", Double, nullable=False),
         Column("words_per_second", BigInteger),
@@ -33,6 +36,18 @@ def upgrade() -> None:
         Column("started_at", Double),
         Column("finished_at", Double),
         sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "uploads",
+        Column("job", String(32), primary_key=True),
+        Column("began_at", Double, nullable=False),
+        Column("abandoned", Boolean, nullable=False),
+    )
+    op.create_table(
+        "workers",
+        Column("name", String(32), primary_key=True),
+        Column("queue", String(16), primary_key=True),
+        Column("lease_until", Double, nullable=False),
     )
     op.create_table(
         "models",
