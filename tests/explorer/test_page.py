@@ -1,0 +1,174 @@
+from itertools import combinations
+from urllib.parse import urlencode
+from xml.etree import ElementTree
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.planted import CLUSTERS, TEXTS, planted_texts
+from tests.support.server import ENDLESS, QUICK
+
+MARKUP = ["<script>alert(1)</script>", "<img/src=x/onerror=alert(1)>", '"><b>bold', "&amp;#?=%20"]
+RUSSIAN = ["москва", "россия", "столица", "ёжик", "достопримечательность", "город", "река", "улица"]
+KOREAN = ["서울", "한국", "자동차", "학생", "학교", "도시", "대한민국", "바다"]
+A, B, C, D = CLUSTERS[0][:2] + CLUSTERS[1][:2]
+
+
+@pytest.fixture(scope="module")
+def scripts(server):
+    texts = planted_texts([MARKUP * 2, RUSSIAN, KOREAN, CLUSTERS[0][:8]], documents=500)
+    return server.train("page-scripts", texts, tokenizer="whitespace")["model"]
+
+
+def visit(page, server, view, **query):
+    page.goto(f"{server.base_url}/#/{view}?{urlencode(query)}")
+
+
+def listed(place):
+    return place.locator(".ranking .word")
+
+
+def nearest(server, word, k, **query):
+    return [result["word"] for result in server.json("/similar", word=word, k=k, **query)["results"]]
+
+
+def test_from_an_empty_service_to_a_rollback(page, start_server, tmp_path):
+    server, corpus = start_server(), tmp_path / "corpus.txt"
+    corpus.write_text("\n".join(TEXTS))
+    page.goto(str(server.base_url))
+    expect(page.get_by_role("heading", name="There is no model yet")).to_be_visible()
+
+    dropped = page.evaluate_handle(
+        "text => { const it = new DataTransfer(); it.items.add(new File([text], 'corpus.txt')); return it }",
+        corpus.read_text(),
+    )
+    page.dispatch_event(".drop", "drop", {"dataTransfer": dropped})
+    expect(page.locator(".drop")).to_contain_text("corpus.txt")
+    page.get_by_text("Options").click()
+    for name, value in QUICK.items():
+        page.fill(f"[name={name}]", str(value))
+    page.select_option("[name=device]", "cpu")
+    page.get_by_role("button", name="Train").click()
+    expect(page.get_by_text("default@1 went live.")).to_be_visible()
+    expect(page.locator(".loss polyline")).to_be_visible()
+    assert len(page.get_attribute(".loss polyline", "points").split()) == QUICK["epochs"]
+
+    page.get_by_role("link", name="Explore it").click()
+    misspelt = A + A[-1]
+    page.get_by_label("Word", exact=True).fill(misspelt)
+    page.keyboard.press("Enter")
+    expect(listed(page).first).to_have_text(A)
+    expect(page.locator(".resolution")).to_contain_text(misspelt)
+
+    page.get_by_role("link", name="Plot", exact=True).click()
+    page.get_by_label("Words to plot").fill(f"{A} -> {C}\n{B} → {D}, {' '.join(CLUSTERS[2][:2])}, ыыыы")
+    page.get_by_role("button", name="Plot").click()
+    expect(page.locator(".point text")).to_have_text([A, C, B, D, *CLUSTERS[2][:2]])
+    expect(page.locator(".arrow")).to_have_count(2)
+    expect(page.locator(".notice")).to_contain_text("no vector for: ыыыы")
+
+    server.train(seed=2)
+    page.get_by_role("link", name="Versions").click()
+    page.get_by_label("Word to compare").fill(A)
+    page.keyboard.press("Enter")
+    for side, version in enumerate(["default@1", "default@2"]):
+        expect(listed(page.locator(".halves .card").nth(side))).to_have_text(
+            nearest(server, A, 12, model=version)
+        )
+    page.once("dialog", lambda dialog: dialog.accept())
+    page.get_by_role("button", name="Roll back to v1").click()
+    expect(page.get_by_role("button", name="Promote v2")).to_be_visible()
+    assert server.json("/similar", word=A)["version"] == 1
+
+    endless = server.submit(**ENDLESS).json()["id"]
+    visit(page, server, "train", job=endless)
+    expect(page.get_by_text(" left")).to_contain_text("about")
+    page.get_by_role("button", name="Cancel job").click()
+    expect(page.get_by_text("The job was cancelled.")).to_be_visible()
+
+
+def test_the_keyboard_walks_and_links_can_be_shared(page, server):
+    visit(page, server, "words")
+    expect(page.get_by_label("Word", exact=True)).to_be_focused()
+    page.keyboard.type(f"{A}\n")
+    expect(listed(page)).to_have_text(nearest(server, A, 14))
+    for key in ("Tab", "Tab", "Enter"):
+        page.keyboard.press(key)
+    [walked] = nearest(server, A, 1)
+    expect(listed(page)).to_have_text(nearest(server, walked, 14))
+    expect(page.locator(".ranking a").first).to_be_focused()
+    page.reload()
+    expect(listed(page)).to_have_text(nearest(server, walked, 14))
+    page.go_back()
+    expect(page.get_by_label("Word", exact=True)).to_have_value(A)
+
+    visit(page, server, "analogy", a=A, b=B, c=C, method="mul")
+    answers = server.json("/analogy", a=A, b=B, c=C, method="mul", k=14)["results"]
+    expect(listed(page)).to_have_text([answer["word"] for answer in answers])
+
+    visit(page, server, "words", word="ыыыы")
+    expect(page.get_by_role("alert")).to_contain_text("ыыыы")
+    visit(page, server, "words", word=A, model="absent")
+    expect(page.get_by_role("alert")).to_contain_text("no model “absent”")
+
+
+def test_markup_stays_text_on_the_page_and_in_the_saved_plot(page, server, scripts):
+    visit(page, server, "words", word=MARKUP[0], model=scripts)
+    expect(listed(page)).to_have_text(nearest(server, MARKUP[0], 14, model=scripts))
+    listed(page).get_by_text(MARKUP[3]).click()
+    expect(page.locator(".point.focus text")).to_have_text(MARKUP[3])
+    expect(page.locator("main script, main img")).to_have_count(0)
+
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Save as SVG").click()
+    saved = ElementTree.parse(download.value.path())
+    assert set(MARKUP) <= {text.text for text in saved.iterfind(".//{*}text")}
+    assert saved.find(".//{*}script") is None
+    assert saved.find(".//{*}circle").get("fill").startswith("rgb")
+
+
+@pytest.mark.parametrize("width", [1200, 360])
+def test_labels_in_any_script_do_not_pile_up(page, server, scripts, width):
+    words = RUSSIAN + KOREAN + CLUSTERS[0][:8]  # three tight clusters
+    page.set_viewport_size({"width": width, "height": 800})
+    visit(page, server, "plot", words=",".join(words), model=scripts)
+    labels = page.locator(".point text")
+    expect(labels).to_have_text(words)
+    boxes = labels.evaluate_all(
+        "labels => labels.map(label => label.getBBox()).map(b => [b.x, b.y, b.width, b.height])"
+    )
+    for (x, y, wide, high), (other_x, other_y, other_wide, other_high) in combinations(boxes, 2):
+        across = min(x + wide, other_x + other_wide) - max(x, other_x)
+        down = min(y + high, other_y + other_high) - max(y, other_y)
+        assert min(across, down) <= 2  # a line's box is a little taller than its letters
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+
+def test_a_held_back_version_says_why_and_can_be_promoted(page, server, tmp_path):
+    server.train("page-gate")
+    (corpus := tmp_path / "cut.txt").write_text("\n".join(TEXTS[:100]))
+    visit(page, server, "train", model="page-gate")
+    page.set_input_files("#corpus", corpus)
+    page.get_by_text("Options").click()
+    page.fill("[name=dim]", "12")
+    page.select_option("[name=device]", "cpu")
+    page.get_by_role("button", name="Train").click()
+    expect(page.locator(".notice.warning")).to_contain_text("The corpus shrank")
+    page.once("dialog", lambda dialog: dialog.accept())
+    page.get_by_role("button", name="Promote anyway").click()
+    expect(page.get_by_role("button", name="Roll back to v1")).to_be_visible()
+
+
+def test_dark_mode_follows_the_system(page, server):
+    visit(page, server, "words")
+    for scheme, is_dark in [("light", False), ("dark", True)]:
+        page.emulate_media(color_scheme=scheme)
+        red = page.evaluate("getComputedStyle(document.body).backgroundColor.match(/\\d+/)[0]")
+        assert (int(red) < 128) == is_dark
+
+
+def test_only_the_pages_own_files_are_served_and_allowed(server):
+    for path in ("/", "/static/views/words.js"):
+        assert "default-src 'none'; script-src 'self';" in server.get(path).headers["content-security-policy"]
+    for name in ("absent.js", "..%2Fserver.py", "%00", "views", "x" * 5000):
+        assert server.get(f"/static/{name}").status_code == 404
