@@ -1,0 +1,108 @@
+"""Commands that start, follow and cancel jobs."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from typer import Argument, Option, Typer
+
+from nearword_app.cli.flags import Files, Remote, with_remote, with_training
+from nearword_app.cli.following import Job, check_succeeded, summary, until_ended
+from nearword_app.cli.output import Exit, Failure, print_rows, say
+
+commands = Typer()
+
+Name = Annotated[str, Option("--model", "-m", help="The model to add a version to.")]
+Promote = Annotated[
+    Literal["gated", "always", "never"],
+    Option(help="Whether the new version goes live; `gated` if it passes the checks."),
+]
+Detach = Annotated[bool, Option("--detach", help="Print the job's id and do not wait for it.")]
+JobId = Annotated[str, Argument(metavar="JOB")]
+
+
+@commands.command()
+@with_remote
+@with_training
+def train(
+    remote: Remote,
+    training: dict[str, Any],
+    files: Files = None,
+    uri: Annotated[list[str] | None, Option(help="A corpus in the service's storage. Repeatable.")] = None,
+    model: Name = "default",
+    base: Annotated[str | None, Option(help="NAME@VERSION whose training is to go on.")] = None,
+    promote: Promote = "gated",
+    detach: Detach = False,
+) -> None:
+    """Train a new version of a model on files. Ctrl-C cancels it."""
+    if not (files or uri):
+        raise Failure(Exit.BAD_INPUT, "Name the corpus: nearword train FILE...")
+    query = training | {"uri": uri, "model": model, "base": base, "promote": promote}
+    job = remote.client.upload("train", part="corpus", files=files or [], query=query)
+    _see_through(remote, job, promote, detach)
+
+
+@commands.command("import")
+@with_remote
+def import_(
+    remote: Remote,
+    file: Annotated[Path, Argument(exists=True, dir_okay=False)],
+    model: Name = "default",
+    promote: Promote = "gated",
+    detach: Detach = False,
+) -> None:
+    """Import a fastText, word2vec or GloVe file as a new version."""
+    job = remote.client.upload(
+        "models", model, "import", part="file", files=[file], query={"promote": promote}
+    )
+    _see_through(remote, job, promote, detach)
+
+
+@commands.command()
+@with_remote
+def jobs(remote: Remote, limit: Annotated[int, Option(help="How many.")] = 20) -> None:
+    """List recent jobs, the newest first."""
+    remote.show(remote.client.get("jobs", limit=limit), lambda reply: _print_jobs(reply["jobs"]))
+
+
+@commands.command()
+@with_remote
+def follow(remote: Remote, job: JobId) -> None:
+    """Wait for a job. Ctrl-C leaves it running."""
+    _conclude(remote, until_ended(remote.client, remote.client.get("jobs", job)), must_go_live=True)
+
+
+@commands.command()
+@with_remote
+def cancel(remote: Remote, job: JobId) -> None:
+    """Cancel a job that is queued or running."""
+    remote.show(remote.client.call("DELETE", "jobs", job), lambda reply: _print_jobs([reply]))
+
+
+def _see_through(remote: Remote, job: Job, promote: str, detach: bool) -> None:
+    if detach:
+        return remote.show(job, lambda job: print(job["id"]))
+    say(f"Job {job['id']}")
+    try:
+        job = until_ended(remote.client, job)
+    except KeyboardInterrupt:
+        say(f"The job is {remote.client.call('DELETE', 'jobs', job['id'])['state']}.")
+        raise
+    _conclude(remote, job, must_go_live=promote != "never")
+
+
+def _conclude(remote: Remote, job: Job, must_go_live: bool) -> None:
+    check_succeeded(job)
+    remote.show(job, lambda job: print(summary(job)))
+    if not job["promoted"]:
+        advice = f"To make it live: nearword promote {job['model']}@{job['version']}"
+        if must_go_live:
+            raise Failure(
+                Exit.HELD_BACK, " ".join(["It was held back.", *job["held_back"]["reasons"], advice])
+            )
+        say(advice)
+
+
+def _print_jobs(jobs: list[Job]) -> None:
+    columns = ("id", "kind", "model", "version", "state")
+    rows = ([*map(job.get, columns), f"{job['progress']:.0%}", job["created_at"][:19]] for job in jobs)
+    print_rows(rows, (*columns, "progress", "created (UTC)"))

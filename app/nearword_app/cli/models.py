@@ -1,0 +1,85 @@
+"""Commands that list, promote, score and export versions."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from typer import Argument, Option, Typer
+
+from nearword.files import write_whole
+from nearword_app.cli.flags import Files, Model, Remote, with_remote
+from nearword_app.cli.output import Exit, Failure, print_rows, progress_bar, say
+
+commands = Typer()
+
+
+@commands.command()
+@with_remote
+def models(remote: Remote, name: Annotated[str | None, Argument(help="Only this model.")] = None) -> None:
+    """List models and their versions."""
+    reply = remote.client.get("models", name) if name else remote.client.get("models")
+    remote.show(reply, lambda reply: _print_models(reply.get("models", [reply])))
+
+
+@commands.command()
+@with_remote
+def promote(remote: Remote, version: Annotated[str, Argument(metavar="NAME@VERSION")]) -> None:
+    """Make a version live: promote it, or roll back to it."""
+    if not (named := re.fullmatch(r"(.+)@([0-9]{1,9})", version)):
+        raise Failure(Exit.BAD_INPUT, "Name a version, such as default@2. `nearword models` lists them.")
+    reply = remote.client.call("PUT", "models", named[1], "live", json={"version": int(named[2])})
+    remote.show(reply, lambda model: print(f"{model['name']}@{model['live']} is live."))
+
+
+@commands.command()
+@with_remote
+def evaluate(remote: Remote, files: Files = None, model: Model = "default") -> None:
+    """Score a version on similarity, analogy or typo files.
+
+    The model keeps the sets for scoring later versions. With no file, the kept sets are used.
+    """
+    reply = remote.client.upload("models", model, "evaluate", part="file", files=files or [], query={})
+    columns = ("kind", "score", "used", "total")
+    rows = [[name, *map(score.get, columns)] for name, score in reply["scores"].items()]
+    remote.show(reply, lambda _: print_rows(rows, ("set", *columns)))
+
+
+@commands.command()
+@with_remote
+def export(
+    remote: Remote,
+    file: Annotated[Path, Argument(dir_okay=False, readable=False)],
+    format: Annotated[
+        Literal["fasttext", "word2vec", "word2vec-binary"] | None,
+        Option(help="By default word2vec for a .vec or .txt file, and otherwise fasttext."),
+    ] = None,
+    model: Model = "default",
+) -> None:
+    """Write a version to a fastText or word2vec file."""
+    format = format or ("word2vec" if file.suffix in (".vec", ".txt") else "fasttext")
+    with (
+        remote.client.stream("GET", "models", model, "export", query={"format": format}) as response,
+        progress_bar() as bar,
+    ):
+        bar.add_task("exporting", total=None, note="")
+        size = write_whole(file, response.iter_bytes())
+    remote.show({"file": str(file), "bytes": size}, lambda _: say(f"Wrote {size:,} bytes to {file}."))
+
+
+def _print_models(models: list[dict[str, Any]]) -> None:
+    if not models:
+        return say("There is no model yet. `nearword train FILE` makes one.")
+    rows = (
+        [
+            f"{model['name']}@{version['version']}",
+            ",".join(mark for mark in ("live", "pinned") if version[mark]) or None,
+            (version["options"] or {}).get("algorithm", "imported"),
+            version["words"],
+            version["dim"],
+            version["created_at"][:19],
+            " ".join(f"{name}={score['score']}" for name, score in version["scores"].items()) or None,
+        ]
+        for model in models
+        for version in model["versions"]
+    )
+    print_rows(rows, ("version", "state", "algorithm", "words", "dim", "created (UTC)", "scores"))
