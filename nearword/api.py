@@ -67,17 +67,16 @@ def open_published(model: str = "default", data_dir: AnyPath | None = None) -> M
 
     They are found as the service finds them: by the `NEARWORD_*` variables, and `data_dir`.
     """
+    from nearword.registry.names import parse_reference
     from nearword.registry.registry import Registry
-    from nearword.registry.serving import ServedModels
-    from nearword.registry.settings import Settings
+    from nearword.registry.settings import load_settings
 
-    given: dict[str, Any] = {} if data_dir is None else {"data_dir": data_dir}
-    settings = Settings(**given)
+    settings = load_settings(data_dir=data_dir)
     if not (settings.database_url or (settings.data_dir / "nearword.db").exists()):
         raise NotFound("unknown_model", f"No service has kept its data in {settings.data_dir.resolve()}.")
     registry = Registry(settings)
     try:
-        return ServedModels(registry).get(model).model
+        return registry.open_model(registry.versions.catalog().locate(parse_reference(model)).location)
     finally:
         registry.database.engine.dispose()
 

@@ -158,6 +158,17 @@ def test_errors_have_a_cause_and_a_status(nearword, command, expected, cause):
     assert cause in err
 
 
+def test_keys(nearword, start_server, monkeypatch, tmp_path):
+    monkeypatch.setenv("NEARWORD_URL", str(start_server(read_keys="read" * 4).base_url))
+    status, _, err = nearword("models")
+    assert status == Exit.NOT_ALLOWED and "NEARWORD_API_KEY" in err
+    monkeypatch.setenv("NEARWORD_API_KEY", "read" * 4)
+    assert nearword("models").status == 0
+    (corpus := tmp_path / "large.txt").write_bytes(b" " * 20_000_000)  # refused while it is still being sent
+    status, _, err = nearword("train", corpus)
+    assert status == Exit.NOT_ALLOWED and "write key" in err
+
+
 def test_a_service_that_is_not_there(nearword):
     status, _, err = nearword("models", "--url", f"127.0.0.1:{free_port()}")
     assert status == Exit.UNAVAILABLE and "nearword serve" in err

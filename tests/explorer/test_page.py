@@ -1,3 +1,4 @@
+import re
 from itertools import combinations
 from urllib.parse import urlencode
 from xml.etree import ElementTree
@@ -157,6 +158,29 @@ def test_a_held_back_version_says_why_and_can_be_promoted(page, server, tmp_path
     page.once("dialog", lambda dialog: dialog.accept())
     page.get_by_role("button", name="Promote anyway").click()
     expect(page.get_by_role("button", name="Roll back to v1")).to_be_visible()
+
+
+def test_it_asks_for_a_key_until_one_is_good_enough(page, start_server, console_errors, tmp_path):
+    read, write = "read" * 4, "write" * 4
+    server = start_server(read_keys=read, write_keys=write)
+
+    def give(key, after):
+        expect(page.get_by_role("dialog")).to_contain_text(after)
+        page.get_by_label("API key", exact=True).fill(key)
+        page.keyboard.press("Enter")
+
+    page.goto(str(server.base_url))
+    give("wrong", after="needs an API key")
+    give(read, after="valid API key")
+    (corpus := tmp_path / "large.txt").write_bytes(b" " * 20_000_000)  # refused while it is still being sent
+    page.set_input_files("#corpus", corpus)
+    page.get_by_role("button", name="Train").click()
+    give(write, after="needs a write key")
+    expect(page.get_by_role("heading", name="Training default")).to_be_visible()
+    assert write not in page.url
+    page.get_by_role("button", name="Forget key").click()
+    expect(page.get_by_role("dialog")).to_be_visible()
+    console_errors[:] = [error for error in console_errors if not re.search("status of 40[13]", error)]
 
 
 def test_dark_mode_follows_the_system(page, server):

@@ -20,7 +20,7 @@ def until_ended(client: "Client", job: Job) -> Job:
         while job["state"] in ("queued", "running"):
             phase, note = job["phase"] or job["state"], inert(_note(job))
             bar.update(task, completed=job["progress"], description=phase, note=note)
-            step = (phase, job.get("waiting_for"), int(job["progress"] * 10))
+            step = (phase, job["waiting_for"], int(job["progress"] * 10))
             if bar.disable and step != logged:  # a log gets a line now and then
                 say(f"{job['progress']:4.0%} {phase} {note}".rstrip())
                 logged = step
@@ -48,8 +48,8 @@ def check_succeeded(job: Job) -> None:
 
 
 def _note(job: Job) -> str:
-    if job.get("waiting_for"):
-        return f"waiting: {job['waiting_for']}"
+    if job["waiting_for"]:
+        return f"waiting for: {job['waiting_for']}"
     speed = [f"{job['words_per_second']:,} words/s"] if job["words_per_second"] else []
     return ", ".join(speed + [f"loss {loss:.3f}" for loss in job["losses"][-1:]])
 

@@ -33,7 +33,7 @@ const around = ({ x, y }, reach) => ({ left: x - reach, right: x + reach, top: y
 export function placeLabels(points, lines, width, height) {
   const taken = points.map((point) => around(point, DOT));
   const crossed = lines.flatMap(boxesAlong);
-  const isInside = (box) => box.left >= 0 && box.top >= 0 && box.right <= width && box.bottom <= height;
+  const isInside = (box) => box.left >= DOT && box.top >= 0 && box.right <= width - DOT && box.bottom <= height;
   const isClear = (box, others) => !others.some((other) => overlap(box, other));
   return points.map((point) => {
     const free = [...candidates(point)].filter((box) => isInside(box) && isClear(box, taken));

@@ -58,7 +58,7 @@ const progress = (job, secondsLeft) => [
     html("b", {}, `${job.state === "queued" ? "queued" : (job.phase ?? "starting")} · ${percent(job.progress)}`),
     html("span", { class: "muted" }, secondsLeft !== null && `about ${duration(secondsLeft)} left`)),
   html("progress", { value: job.progress, "aria-label": "Progress" }),
-  job.waiting_for && notice("warning", `Waiting: ${job.waiting_for}`),
+  job.waiting_for && notice("warning", `Waiting for: ${job.waiting_for}`),
 ];
 
 function outcome({ state, error, model, version, promoted, held_back }) {

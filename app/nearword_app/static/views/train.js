@@ -84,7 +84,7 @@ function uploadForm(name, options, signal) {
 /** The fields come from the service's OpenAPI document, so they cannot fall behind it. */
 function optionField({ name, description = "", schema }) {
   const values = schema.enum ?? (schema.type === "boolean" ? ["true", "false"] : null);
-  const unset = String(schema.default ?? "auto");
+  const unset = String(schema.default ?? "default");
   const field = values
     ? choice({ name }, [["", unset], ...values.filter((value) => value !== unset).map((value) => [value, value])])
     : html("input", { name, placeholder: unset, ...verbatim });

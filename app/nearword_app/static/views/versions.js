@@ -10,13 +10,18 @@ import { lookUp } from "./words.js";
 
 export async function versions({ query, model }) {
   const numbers = model.versions.map(({ version }) => String(version));
-  const { word, right = numbers[0], left = numbers.find((each) => each === String(model.live) && each !== right) ?? numbers[1] ?? right } = query;
-  const options = model.versions.map(({ version, live }) => [String(version), `Version ${version}${live ? " (live)" : ""}`]);
+  const list = card(`Versions of ${model.name}`, null,
+    table(["Version", "Made", "How", "Words", "Scores", "Change", ""], model.versions.map((each) => cells(model, each))));
+  if (numbers.length === 1) {
+    return [list, html("p", { class: "placeholder" }, "Train it again, and two versions can be compared here side by side.")];
+  }
+  const { word, right = numbers[0] } = query;
+  const left = query.left ?? [String(model.live), ...numbers].find((each) => numbers.includes(each) && each !== right);
+  const options = model.versions.map(({ version, live }) => [String(version), `v${version}${live ? " (live)" : ""}`]);
   const compared = (word) => link("versions", { word, left, right });
   const moved = model.versions.find(({ version }) => String(version) === right)?.changes?.moved_most ?? [];
   return [
-    card(`Versions of ${model.name}`, null,
-      table(["Version", "Made", "How", "Words", "Scores", "Change", ""], model.versions.map((each) => cells(model, each)))),
+    list,
     queryForm("versions", "row search",
       wordInput("word", "Word to compare", word, "Compare a word's neighbours"),
       choice({ id: "left", name: "left", "aria-label": "Left version" }, options, left),
