@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from nearword.errors import InvalidInput
 from nearword.limits import Limits
 from nearword.options import Options
 from nearword.progress import Progress
 from nearword.text.encoded import EncodedCorpus
 from nearword.text.encoder import encode
+from nearword.text.phrases import join_phrases
 from nearword.text.tokenizer import Tokenizer
 
 
@@ -21,7 +21,8 @@ def prepare_corpus(
     tokenizer: Tokenizer | None = None,
 ) -> tuple[EncodedCorpus, Tokenizer]:
     """`tokenizer` is that of a model whose training goes on; otherwise the options choose one."""
-    if options.phrases:
-        raise InvalidInput("invalid_option", "This build learns no phrases.")
     tokenizer = tokenizer or Tokenizer(options.tokenizer or "words", options.lowercase is not False)
-    return encode(blocks, tokenizer, folder, options.min_count_for, limits, progress), tokenizer
+    corpus = encode(blocks, tokenizer, folder, options.min_count_for, limits, progress)
+    if options.phrases:
+        corpus = join_phrases(corpus, options.min_count_for(corpus.tokens), limits, progress)
+    return corpus, tokenizer

@@ -92,6 +92,9 @@ class Unpacker:
                 yield from self._unpacked(file.name or "The file", self._file, 0)
             self._done += file.path.stat().st_size
 
+    def report_position(self) -> None:
+        self.report((self._done + self._file.tell()) / self._total)
+
     def _unpacked(self, name: str, raw: IO[bytes], depth: int) -> Iterator[Source]:
         if depth > _DEEPEST:
             raise InvalidInput(self.code, f"{name} is packed more than {_DEEPEST} times over.")
@@ -127,7 +130,7 @@ class Unpacker:
             raise TooLarge(
                 "corpus_too_large", f"{name} expands past the limit of {self.limits.expanded_bytes:,} bytes."
             )
-        self.report((self._done + self._file.tell()) / self._total)
+        self.report_position()
         return data
 
     def _guarded(self, name: str, members: "_Members") -> "_Members":

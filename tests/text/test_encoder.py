@@ -55,3 +55,20 @@ def test_rare_and_long_tokens_are_counted_as_skipped(tmp_path):
 def test_too_many_words_are_refused(tmp_path):
     with pytest.raises(TooLarge, match="min_count"):
         encoded(tmp_path, [b"a b c d"], vocabulary=3)
+
+
+@pytest.mark.parametrize("unit", ["wi-fi,3.5mm;c++/ёжик", "我们在北京学习自然语言。", "北京学习"])
+def test_a_long_run_without_white_space_gives_no_false_tokens(tmp_path, monkeypatch, unit):
+    monkeypatch.setattr(encoder, "_BLOCK_BYTES", 1009)
+    text = (unit + "!" * ("," in unit)) * 1000
+    assert encoded(tmp_path, [text.encode()], token_bytes=30)[1] == [Tokenizer().split(text)]
+
+
+@pytest.mark.parametrize("kind", ["words", "whitespace"])
+@pytest.mark.parametrize("letters", [505, 1020, 5000])
+def test_the_tail_of_a_huge_token_is_no_word(tmp_path, monkeypatch, kind, letters):
+    monkeypatch.setattr(encoder, "_BLOCK_BYTES", 1009)
+    corpus, documents = encoded(
+        tmp_path, [f"a {'я' * letters} b".encode()], 1, Tokenizer(kind), token_bytes=30
+    )
+    assert (documents, corpus.skipped) == ([["a", "b"]], {"long_token": 1})
