@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from numpy.typing import NDArray
 from nearword.embeddings import Counts, Embeddings, Floats, NgramRows, TrainedTables
 from nearword.errors import InvalidInput
 from nearword.model.index import Index, Tuning, build_index
+from nearword.model.spelling.index import SpellingIndex
 from nearword.model.vocabulary import Vocabulary
 from nearword.text.ngrams import NgramScheme
 from nearword.text.tokenizer import Tokenizer
@@ -32,6 +34,7 @@ class StoredModel:
     ngrams: NgramRows | None
     trained: TrainedTables | None
     index: Index
+    spelling: SpellingIndex
     tokenizer: Tokenizer
     origin: dict[str, Any]  # how it was made: `options`, `corpus`, `losses`, or `imported`
 
@@ -53,9 +56,14 @@ class StoredModel:
             embeddings.ngrams,
             embeddings.trained,
             index,
+            SpellingIndex.of(embeddings.words),
             tokenizer,
             origin,
         )
+
+    @cached_property
+    def total_count(self) -> float:
+        return max(float(self.counts.sum(dtype=np.float64)), 1)
 
     def describe(self) -> dict[str, Any]:
         return {
@@ -104,6 +112,7 @@ class StoredModel:
             ngrams,
             trained,
             Index(arrays["vectors"], codes, Tuning(**manifest["index"])),
+            SpellingIndex(*(arrays[f"spelling_{name}"] for name in SpellingIndex._fields)),
             Tokenizer.from_dict(manifest["tokenizer"]),
             manifest["origin"],
         )
@@ -117,6 +126,7 @@ class StoredModel:
             "vectors": self.units,
             "lengths": self.lengths,
         }
+        arrays |= {f"spelling_{name}": array for name, array in self.spelling._asdict().items()}
         if self.ngrams:
             arrays |= {"ngram_buckets": self.ngrams.buckets, "ngram_rows": self.ngrams.rows}
         if self.trained:

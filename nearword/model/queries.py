@@ -1,6 +1,7 @@
 """The questions that a model answers."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -9,7 +10,9 @@ import numpy as np
 from nearword.embeddings import Floats
 from nearword.errors import InvalidInput
 from nearword.limits import Limits
+from nearword.model.expansion import MIN_SCORE, RELATED, Term, read_query
 from nearword.model.folder import StoredModel
+from nearword.model.pooling import pool
 from nearword.model.resolve import Resolve, Resolved, Resolver
 
 AnalogyMethod = Literal["add", "mul"]
@@ -48,18 +51,18 @@ class Model:
         return _cosine(float(self.resolve(a, resolve).unit @ self.resolve(b, resolve).unit))
 
     def similar(self, word: str, k: int = 10, *, resolve: Resolve = "auto") -> list[Neighbour]:
-        """The k nearest words by cosine, without the word itself."""
+        """The k nearest words by cosine, without the word itself. A misspelling's correction comes first."""
         return self.neighbours([self.resolve(word, resolve)], k)[0]
 
     def neighbours(self, words: Sequence[Resolved], k: int) -> list[list[Neighbour]]:
         self._check_k(k)
+        return self._nearest(words, k)
+
+    def _nearest(self, words: Sequence[Resolved], k: int) -> list[list[Neighbour]]:
         if not words:
             return []
         ids, scores = self.stored.index.search(np.array([word.unit for word in words]), k + 1)
-        return [
-            self._listed(zip(near, cosines, strict=True), [word.id if word.match == "exact" else None], k)
-            for word, near, cosines in zip(words, ids.tolist(), scores.tolist(), strict=True)
-        ]
+        return list(map(partial(self._listed, k=k), words, ids.tolist(), scores.tolist()))
 
     def analogy(
         self, a: str, b: str, c: str, k: int = 10, *, method: AnalogyMethod = "add", resolve: Resolve = "auto"
@@ -83,11 +86,26 @@ class Model:
         pairs = zip(ids.tolist(), scores.tolist(), strict=True)
         return [Neighbour(words[at], round(score, 6)) for at, score in pairs if at not in left_out][:k]
 
-    def _listed(
-        self, found: Iterable[tuple[int, float]], left_out: list[int | None], k: int
-    ) -> list[Neighbour]:
-        words = self.stored.words
-        return [Neighbour(words[at], _cosine(score)) for at, score in found if at not in left_out][:k]
+    def expand(self, query: str, k: int = RELATED, min_score: float = MIN_SCORE) -> list[Term]:
+        """A search query's own terms, each with its correction and up to k related words."""
+        if k:
+            self._check_k(k)
+        terms = read_query(self.stored, self.resolver, query)
+        known = [found for _, found in terms if found]
+        nearest = iter(self._nearest(known, k + 2) if k else [[]] * len(known))
+        return [
+            Term.of(query, span, found, next(nearest) if found else [], k, min_score) for span, found in terms
+        ]
+
+    def embed(self, texts: Sequence[str]) -> Floats:
+        """A unit-length vector for each text. Raises InvalidInput for a text with no known word."""
+        return pool(self.stored, self.resolver, self.limits, texts).vectors
+
+    def _listed(self, word: Resolved, ids: list[int], scores: list[float], k: int) -> list[Neighbour]:
+        found = [(at, score) for at, score in zip(ids, scores, strict=True) if at != word.id]
+        if word.match == "corrected" and word.id is not None:
+            found.insert(0, (word.id, float(word.unit @ self.stored.units[word.id])))
+        return [Neighbour(self.stored.words[at], _cosine(score)) for at, score in found[:k]]
 
     def _check_k(self, k: int) -> None:
         if not 1 <= k <= self.limits.k:

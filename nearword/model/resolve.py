@@ -1,5 +1,7 @@
 """Gives a query word its vector, and says how."""
 
+from bisect import bisect_right
+from operator import neg
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -8,9 +10,17 @@ from nearword.embeddings import Floats
 from nearword.errors import InvalidInput, NotFound
 from nearword.limits import Limits
 from nearword.model.folder import StoredModel
+from nearword.model.spelling.forms import FAR_COMMONER, WordForms
+from nearword.model.spelling.index import LONGEST
+from nearword.model.spelling.letters import fold, has_digit
+from nearword.model.spelling.speller import Guess, Speller
 
 Resolve = Literal["auto", "subword", "exact"]
 Match = Literal["exact", "corrected", "subword"]
+
+_CLOSE = 0.5  # the least cosine between a word of the vocabulary and its correction
+_KNOWN_WORD_ODDS = 4  # a word that recurs in the corpus is this much likelier to be meant than an unseen one
+_SHORTEST_STEM = 4
 
 
 class Resolved(NamedTuple):
@@ -26,21 +36,101 @@ class Resolved(NamedTuple):
 class Resolver:
     def __init__(self, stored: StoredModel, limits: Limits) -> None:
         self._stored, self._limits = stored, limits
+        self._speller = Speller(stored.words, stored.counts, stored.spelling)
+        self.forms = WordForms(stored.words, stored.counts)
 
     def resolve(self, word: str, how: Resolve) -> Resolved:
-        stored, token = self._stored, self._token(word)
-        known = stored.words.find(token)
-        if known is not None and stored.lengths[known]:
-            return Resolved(
-                word, "exact", token, 1.0, stored.units[known], float(stored.lengths[known]), known
+        if len(word.encode(errors="replace")) > self._limits.token_bytes:
+            raise InvalidInput("word_too_long", f"A word may have up to {self._limits.token_bytes:,} bytes.")
+        try:
+            token = self._stored.tokenizer.query_word(word, self._stored.words)
+        except (NotFound, InvalidInput):
+            # Punctuation keys are letters in the Russian layout.
+            if how == "auto" and (found := self.retyped(word)):
+                return found
+            raise
+        if found := self.find(word, token, how):
+            return found
+        raise NotFound("unknown_word", f"The model has no vector for {word!r}.")
+
+    def find(self, word: str, token: str, how: Resolve) -> Resolved | None:
+        """`token` is what the tokeniser made of `word`."""
+        known = self._known(token)
+        if known is None:
+            return (
+                None if how == "exact" else (self._guessed if how == "auto" else self._composed)(word, token)
             )
-        vector = stored.ngrams.compose(token) if stored.ngrams and how != "exact" else None
+        if how == "auto" and len(word) > len(token) and (found := self.retyped(word, known)):
+            return found
+        return self._as_word(word, "exact", known, 1.0)
+
+    def retyped(self, word: str, below: int | None = None) -> Resolved | None:
+        """The word that the same keystrokes give in another keyboard layout, if its id is under `below`."""
+        return self._corrected(word, self._speller.in_other_layout(word.strip(), below))
+
+    def usual_spelling(self, word: str, at: int) -> Resolved | None:
+        """What a word of the vocabulary misspells: a far commoner near spelling with a close vector."""
+        counts, units, token = self._stored.counts.data, self._stored.units, self._stored.words[at]
+        below = bisect_right(counts, -FAR_COMMONER * counts[at], hi=at, key=neg)
+        for guess in (self._speller.guess(token, below), self._speller.in_other_layout(word, below)):
+            if guess and units[guess.id] @ units[at] >= _CLOSE:
+                found = self._corrected(word, guess.doubted(_KNOWN_WORD_ODDS))
+                if found and not self.forms.are_forms(fold(token), fold(self._stored.words[guess.id])):
+                    return found
+        return None
+
+    def _guessed(self, word: str, token: str) -> Resolved | None:
+        guess, retyped = self._speller.guess(token), self._speller.in_other_layout(word.strip())
+        if retyped and retyped.is_likely and not (guess and guess.confidence > retyped.confidence):
+            return self._corrected(word, retyped)
+        composed = None if self._speller.is_gibberish(token) else self._composed(word, token)
+        corrected, units = self._corrected(word, guess), self._stored.units
+        if composed is None:
+            return corrected
+        if guess and corrected:
+            return _turned(corrected, guess.confidence * corrected.unit + guess.new_word * composed.unit)
+        # A new word leans to its known stem and to an unlikely correction, as far as its n-grams agree.
+        relatives = [
+            (self._stem(token), 1.0),
+            *([(guess.id, guess.confidence / guess.new_word)] if guess else []),
+        ]
+        leaning = [
+            odds * max(units[at] @ composed.unit, 0) * units[at] for at, odds in relatives if at is not None
+        ]
+        return _turned(composed, sum(leaning, composed.unit))
+
+    def _stem(self, token: str) -> int | None:
+        """The longest known word that is the larger, first part of the token."""
+        if has_digit(token) or len(token) > LONGEST:
+            return None
+        stems = (
+            self._known(token[:end])
+            for end in range(len(token) - 1, max(_SHORTEST_STEM - 1, len(token) // 2), -1)
+        )
+        return next((at for at in stems if at is not None), None)
+
+    def _known(self, token: str) -> int | None:
+        at = self._stored.words.find(token)
+        return at if at is not None and self._stored.lengths[at] else None
+
+    def _corrected(self, word: str, guess: Guess | None) -> Resolved | None:
+        if guess and guess.is_likely and self._stored.lengths[guess.id]:
+            return self._as_word(word, "corrected", guess.id, round(guess.confidence, 4))
+        return None
+
+    def _as_word(self, word: str, match: Match, at: int, confidence: float) -> Resolved:
+        stored = self._stored
+        return Resolved(
+            word, match, stored.words[at], confidence, stored.units[at], float(stored.lengths[at]), at
+        )
+
+    def _composed(self, word: str, token: str) -> Resolved | None:
+        vector = self._stored.ngrams.compose(token) if self._stored.ngrams else None
         if vector is None:
-            raise NotFound("unknown_word", f"The model has no vector for {word!r}.")
+            return None
         length = float(np.linalg.norm(vector))
         return Resolved(word, "subword", None, None, vector / length, length, None)
 
-    def _token(self, word: str) -> str:
-        if len(word.encode(errors="replace")) > self._limits.token_bytes:
-            raise InvalidInput("word_too_long", f"A word may have up to {self._limits.token_bytes:,} bytes.")
-        return self._stored.tokenizer.query_word(word, self._stored.words)
+
+def _turned(found: Resolved, direction: Floats) -> Resolved:
+    return found._replace(unit=direction / np.linalg.norm(direction))

@@ -1,0 +1,1 @@
+"""Finds the word that a misspelling stands for."""
