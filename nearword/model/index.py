@@ -13,6 +13,8 @@ from nearword.embeddings import Floats
 
 RECALL = 0.99
 _TUNING_RECALL = 0.995  # leaves room for the luck of the sample
+_PROBED_SHARE = 0.997  # of true neighbours, whose cluster is searched
+_FEWEST_PROBES = 16
 _K = 10
 _QUERIES = 500
 _EXACT_UP_TO = 400_000  # numbers in the table
@@ -67,31 +69,32 @@ def build_index(vectors: Floats) -> Index:
     # Half of the queries are common words, as users' queries are; the rest are any words.
     common = random.choice(max(_QUERIES, len(vectors) // 10), _QUERIES, replace=False)
     queries = vectors[random.permutation(np.append(common, random.choice(len(vectors), _QUERIES)))]
-    tenth_best = exact_search(vectors, queries, _K + 1)[1][:, -1:]
-
-    def tried(candidates: int, probes: int, part: slice) -> Index:
-        scores = Index(vectors, codes, Tuning(factory, candidates, probes, 0)).search(queries[part], _K + 1)[
-            1
-        ]
-        recall = float(np.mean(scores[:, 1:] >= tenth_best[part] - 1e-6))
-        return Index(vectors, codes, Tuning(factory, candidates, probes, round(recall, 4)))
-
-    tuning, held_out = slice(_QUERIES), slice(_QUERIES, None)
+    nearest, scores = exact_search(vectors, queries, _K + 1)
+    tenth_best, tuning, held_out = scores[:, -1:] - 1e-6, slice(_QUERIES), slice(_QUERIES, None)
     clusters = getattr(codes, "nlist", 0)
-    candidates, probes = 24, min(clusters, 16)
+    probes = _probes_needed(codes, vectors, queries[tuning], nearest[tuning]) if clusters else 0
+
+    candidates, proposed = 24, nearest[:, :0]
     while candidates <= len(vectors) // 20:
-        if tried(candidates, probes, tuning).tuning.recall_at_10 >= _TUNING_RECALL:
-            index = tried(candidates, probes, held_out)
-            if index.tuning.recall_at_10 >= RECALL:
-                return index
-        steps = [(candidates * 3 // 2, probes), (candidates, min(clusters, probes * 3 // 2))]
-        if probes == clusters:
-            candidates, probes = steps[0]
-        else:
-            candidates, probes = max(
-                steps, key=lambda step: tried(step[0], step[1], tuning).tuning.recall_at_10
-            )
+        index = Index(vectors, codes, Tuning(factory, candidates, probes, 0))
+        if candidates > proposed.shape[1]:  # one long list stands in for several searches
+            proposed = codes.search(_padded(queries[tuning]), 8 * candidates)[1]
+        _rank(vectors, queries[tuning], proposed[:, :candidates].copy(), nearest[tuning], scores[tuning])
+        if np.mean(scores[tuning, 1:] >= tenth_best[tuning]) >= _TUNING_RECALL:
+            recall = np.mean(index.search(queries[held_out], _K + 1)[1][:, 1:] >= tenth_best[held_out])
+            if recall >= RECALL:
+                return Index(vectors, codes, Tuning(factory, candidates, probes, round(float(recall), 4)))
+            probes = min(clusters, probes * 3 // 2)
+        candidates = candidates * 3 // 2
     return exact
+
+
+def _probes_needed(codes: Any, vectors: Floats, queries: Floats, nearest: NDArray[np.int64]) -> int:
+    """How many of a query's nearest clusters hold nearly all its neighbours."""
+    order = codes.quantizer.search(_padded(queries), codes.nlist)[1]
+    homes = codes.quantizer.assign(_padded(vectors[nearest[:, 1:].ravel()]), 1).reshape(len(queries), _K)
+    depths = np.take_along_axis(np.argsort(order), homes, axis=1)[queries.any(axis=1)]
+    return max(_FEWEST_PROBES, int(np.quantile(depths, _PROBED_SHARE)) + 1 if len(depths) else 0)
 
 
 def _encode(vectors: Floats, random: np.random.Generator) -> tuple[str, Any]:
@@ -100,7 +103,7 @@ def _encode(vectors: Floats, random: np.random.Generator) -> tuple[str, Any]:
     clusters = int(math.sqrt(words)) if words > _UNCLUSTERED_UP_TO else 0
     factory = f"IVF{clusters},PQ{pairs}x4fsr" if clusters else f"PQ{pairs}x4fs"
     codes = faiss.index_factory(2 * pairs, factory, faiss.METRIC_L2)
-    sample = random.choice(words, min(words, max(4096, 64 * clusters)), replace=False)
+    sample = random.choice(words, min(words, max(4096, 40 * clusters)), replace=False)
     codes.train(_padded(vectors[np.sort(sample)]))
     for at in range(0, words, 1 << 16):
         codes.add(_padded(vectors[at : at + (1 << 16)]))

@@ -76,7 +76,7 @@ def _unwrapped(whole: dict[str, Any], fields: tuple[str, ...]) -> list[Any]:
     prefix = ".".join(path)
     if fields and all(f"{field}.".startswith(f"{prefix}.") for field in fields):
         return [{prefix: item} for item in value]
-    return [whole] if any(field.split(".")[0] in whole for field in fields) else value
+    return [whole] if any(field.split(".")[0] in whole for field in fields or ["text"]) else value
 
 
 def _size(value: Any) -> int:
