@@ -1,6 +1,7 @@
 """Training options: their meaning, their checks and their corpus-dependent defaults."""
 
 import math
+from bisect import bisect
 from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any, ClassVar, Literal, get_args
 
@@ -39,7 +40,7 @@ class Options:
         None, "How CBOW's context and a word's n-gram rows are combined."
     )
     vectors: Literal["input", "output", "both"] = _option(None, "Which table is published.")
-    whiten: bool = _option(None, "Centre the vectors and even out their spread.")
+    whiten: bool = _option(None, "Damp the vectors' strongest directions, which otherwise rule every cosine.")
     negative: int = _option(None, "Sampled words for each true one.", ge=1)
     sample: float = _option(
         None, "Thin out words commoner than this share of the text; 0 keeps all.", ge=0, le=1
@@ -93,23 +94,26 @@ class Options:
                 raise _refuse(f"`{name}` is {value:,}; the limit is {most:,}.")
 
     def min_count_for(self, tokens: int) -> int:
-        return self.min_count or (1 if tokens < 20_000 else 2 if tokens < 1_000_000 else 5)
+        return self.min_count or (1, 2, 3, 5)[bisect((50_000, 2_000_000, 10_000_000), tokens)]
 
     def for_corpus(self, tokens: int, vocabulary: int, korean: bool = False) -> "Options":
         """These options with a value for each one that takes effect."""
         min_n = min(3, self.max_n or 3)
+        passes = 10 * (16_000_000 / tokens) ** 0.4  # as many as measure best at the lowest rate
+        epochs = self.epochs or max(5, min(30, round(passes)))
+        refine = tokens >= 1_000_000  # with less text, output rows and weak directions are mostly noise
         defaults = {
             "algorithm": "fasttext",
             "dim": 100,
             "tokenizer": "words",
             "phrases": False,
             "combine": "mean",
-            "vectors": "input",
-            "whiten": False,
+            "vectors": "both" if refine else "input",
+            "whiten": refine,
             "negative": 5,
-            "sample": max(1e-4 if self.subwords else 1e-3, min(1.0, 1 / vocabulary)),
-            "lr": self._default_rate(vocabulary),
-            "epochs": max(5, min(50, round(5 * math.sqrt(1e7 / tokens)))),
+            "sample": float(f"{max(2e-4 if self.subwords else 1e-3, 1 / vocabulary):.2g}"),
+            "lr": self._default_rate(passes / epochs, vocabulary),
+            "epochs": epochs,
             "min_count": self.min_count_for(tokens),
             "min_n": min_n,
             "max_n": max(6, self.min_n or min_n),
@@ -134,8 +138,9 @@ class Options:
         decided = self.as_dict().keys() | self._without_effect().keys()
         return replace(self, **{name: value for name, value in values.items() if name not in decided})
 
-    def _default_rate(self, vocabulary: int) -> float:
-        rate = 0.025 if self.algorithm == "skipgram" else 0.05
+    def _default_rate(self, haste: float, vocabulary: int) -> float:
+        """`haste` is how many times fewer epochs are run than the corpus could use."""
+        rate = (0.0125 if self.algorithm == "skipgram" else 0.025) * min(2, max(1, haste))
         context = self.window + 1 if self.shrink_window else 2 * self.window
         if self.cbow:
             # With few words, a window holds each many times, and each copy takes the whole gradient.

@@ -8,8 +8,8 @@ from nearword.embeddings import Counts, Embeddings, Floats, NgramRows, TrainedTa
 from nearword.errors import InvalidInput
 from nearword.options import Options
 
-_OUTPUT_SHARE = 0.5
-_WHITENING_POWER = -0.25
+_OUTPUT_SHARE = 0.25
+_WHITENING_POWER = -0.15
 _MEASURED_WORDS = 200_000
 
 
@@ -46,12 +46,9 @@ def publishable(raw: Raw, options: Options) -> Embeddings:
 
 
 def _whiten(embeddings: Embeddings, weights: Floats) -> None:
-    """Centres the vectors and shrinks their strongest directions, which otherwise rule every cosine."""
-    measured = embeddings.vectors[: len(weights)]
-    centre = weights @ measured
-    spread = measured - centre
-    spread *= np.sqrt(weights)[:, None]
-    variances, axes = np.linalg.eigh((spread.T @ spread).astype(np.float64))
+    """Centring would be the usual first step, but it measures worse for unseen words."""
+    weighted = embeddings.vectors[: len(weights)] * np.sqrt(weights)[:, None]
+    strengths, axes = np.linalg.eigh((weighted.T @ weighted).astype(np.float64))
     # The floor keeps directions that hold only noise from being blown up.
-    scales = np.maximum(variances / variances.mean(), 0.1) ** _WHITENING_POWER
-    embeddings.transform((axes * scales) @ axes.T, centre)
+    scales = np.maximum(strengths / strengths.mean(), 0.1) ** _WHITENING_POWER
+    embeddings.transform((axes * scales) @ axes.T)
