@@ -12,15 +12,16 @@ class Body:
     """Stands in for ASGI's `receive`. The limits are those of a JSON body until a route calls `allow`."""
 
     def __init__(self, receive: Receive, headers: dict[bytes, bytes], limits: Limits) -> None:
-        self._receive, self._limits = receive, limits
-        self._most_bytes, self._received = limits.record_bytes, 0
-        self._values: _Values | None = _Values()
+        self._receive, self._values, self._received = receive, _Values(), 0
+        self._most_bytes = limits.record_bytes
+        self._most_items: int | None = limits.batch
         self.declared = int(headers.get(b"content-length", 0))
         # After an early reply the server reads on and discards, which for these could take for ever.
         self.is_long_and_unread = b"transfer-encoding" in headers or self.declared > limits.record_bytes
 
-    def allow(self, most_bytes: int) -> None:
-        self._most_bytes, self._values = most_bytes, None
+    def allow(self, most_bytes: int, most_items: int | None) -> None:
+        """`most_items` is None for a body that is not parsed as JSON."""
+        self._most_bytes, self._most_items = most_bytes, most_items
         self._check_size()
 
     async def __call__(self) -> Message:
@@ -30,10 +31,8 @@ class Body:
         self._received += len(block)
         self._check_size()
         # Parsing and validating millions of tiny values would take gigabytes, and stop the event loop.
-        if self._values and self._values.count(block) > self._limits.batch + _OTHER_FIELDS:
-            raise TooLarge(
-                "batch_too_large", f"A batch may hold up to {self._limits.batch:,} items. Split it."
-            )
+        if self._most_items and self._values.count(block) > self._most_items + _OTHER_FIELDS:
+            raise TooLarge("batch_too_large", f"This JSON body may hold up to {self._most_items:,} items.")
         if not message.get("more_body"):
             self.is_long_and_unread = False
         return message
@@ -44,14 +43,14 @@ class Body:
 
 
 class _Values:
-    """Counts the values in JSON that comes in pieces, by the commas outside its strings."""
+    """Counts the values in JSON that comes in pieces, by the commas and brackets outside its strings."""
 
-    _commas, _in_string, _escape = 0, 0, b""
+    _values, _in_string, _escape = 0, 0, b""
 
     def count(self, block: bytes) -> int:
         plain = (self._escape + block).replace(b"\\\\", b"").replace(b'\\"', b"")
         self._escape = b"\\" if plain.endswith(b"\\") else b""
         parts = plain.split(b'"')
-        self._commas += b"".join(parts[self._in_string :: 2]).count(b",")
+        self._values += sum(map(b"".join(parts[self._in_string :: 2]).count, b",[{"))
         self._in_string ^= (len(parts) - 1) % 2
-        return self._commas + 1
+        return self._values

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from hashlib import file_digest, sha256
 from typing import Literal, NamedTuple
 
+import orjson
 from fastapi import Request, Response
 from starlette.concurrency import run_in_threadpool
 
@@ -54,7 +55,7 @@ async def start_job(
 
 def _fingerprint(request: Request, upload: Upload) -> str:
     fields = sorted((field for field in upload.fields if field[0] != "wait"), key=lambda field: field[0])
-    digest = sha256(ascii([request.url.path, fields]).encode())
+    digest = sha256(orjson.dumps([request.url.path, fields]))
     for number in range(len(upload.names)):
         with (upload.folder / str(number)).open("rb") as file:
             digest.update(file_digest(file, "sha256").digest())

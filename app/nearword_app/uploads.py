@@ -20,6 +20,7 @@ _WRITE_BYTES = 4 << 20
 _FIELD_BYTES = 1 << 16
 _ALL_FIELDS_BYTES = 16 << 20
 _MOST_PARTS = 10_000
+_MOST_JSON_ITEMS = 5_000_000
 
 
 @dataclass
@@ -40,9 +41,8 @@ async def receive(request: Request, folder: Path, part: str, registry: Registry,
     upload = Upload(folder, fields=list(request.query_params.multi_items()))
     kind, parameters = parse_options_header(request.headers.get("content-type"))
     if kind.lower() == b"application/json":
-        body = [
-            block async for block in _blocks(request, registry, min(most_bytes, registry.limits.record_bytes))
-        ]
+        most_bytes = min(most_bytes, registry.limits.record_bytes)
+        body = [block async for block in _blocks(request, registry, most_bytes, _MOST_JSON_ITEMS)]
         upload.fields += (await run_in_threadpool(_json_object, b"".join(body))).items()
     elif kind.lower() == b"multipart/form-data":
         form = _Form(upload, part, parameters.get(b"boundary", b""))
@@ -62,9 +62,11 @@ async def receive(request: Request, folder: Path, part: str, registry: Registry,
     return upload
 
 
-async def _blocks(request: Request, registry: Registry, most_bytes: int) -> AsyncIterator[bytes]:
+async def _blocks(
+    request: Request, registry: Registry, most_bytes: int, most_items: int | None = None
+) -> AsyncIterator[bytes]:
     body: Body = request.scope["nearword.body"]
-    body.allow(most_bytes)
+    body.allow(most_bytes, most_items)
     if body.declared > _WRITE_BYTES:
         registry.store.check_space(body.declared)
     pending = bytearray()

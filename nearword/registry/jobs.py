@@ -46,7 +46,6 @@ class Job(BaseModel):
     attempt: int
     crashes: int
     fingerprint: str | None
-    checkpoint: str | None
     phase: str | None
     progress: float
     words_per_second: int | None

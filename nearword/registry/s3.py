@@ -51,10 +51,6 @@ class Bucket:
             for page in self._objects.list(folder or None):
                 yield from ((found["path"], found["size"]) for found in page)
 
-    def folders(self, folder: str) -> list[str]:
-        with _explaining():
-            return list(self._objects.list_with_delimiter(folder)["common_prefixes"])
-
     def remove(self, names: list[str]) -> None:
         with _explaining(), suppress(FileNotFoundError):
             self._objects.delete(names)
@@ -88,7 +84,8 @@ class BucketStore(Store):
         return folder
 
     def keys(self, prefix: str) -> list[str]:
-        return self._bucket.folders(prefix)
+        # From the objects, since some servers go on listing a folder after its last one is deleted.
+        return sorted({name.rpartition("/")[0] for name, _ in self._bucket.sizes(prefix)})
 
     def delete(self, key: str) -> None:
         self._bucket.remove([name for name, _ in self._bucket.sizes(key)])

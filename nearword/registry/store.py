@@ -60,13 +60,9 @@ class FolderStore(Store):
     def put(self, folder: Path, key: str) -> None:
         target = self._root / key
         target.parent.mkdir(exist_ok=True)
+        _sync(*folder.iterdir(), folder)
         folder.rename(target)
-        for path in [*target.iterdir(), target, target.parent]:
-            descriptor = os.open(path, os.O_RDONLY)
-            try:
-                os.fsync(descriptor)
-            finally:
-                os.close(descriptor)
+        _sync(target.parent)
 
     def fetch(self, key: str, scratch: Path | None = None) -> Path:
         if not (self._root / key).is_dir():
@@ -92,6 +88,15 @@ def missing(key: str) -> Unavailable:
         f"The storage has no {key}. The API and every worker must share one NEARWORD_STORAGE_URL, or one "
         "data folder.",
     )
+
+
+def _sync(*paths: Path) -> None:
+    for path in paths:
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
 
 
 @contextmanager

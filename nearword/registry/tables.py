@@ -19,7 +19,6 @@ jobs = Table(
     Column("lease_until", Double),
     Column("idempotency_key", String(64), unique=True),  # its SHA-256
     Column("fingerprint", String(64)),  # of the request that came with that key
-    Column("checkpoint", Text),  # a key in the store
     Column("phase", String(16)),
     Column("progress", Double, nullable=False, default=0),
     Column("words_per_second", BigInteger),

@@ -28,8 +28,8 @@ class Shelf(Protocol):
 
     def due(self) -> bool: ...
 
-    def keep(self, write: Callable[[Path], None]) -> None:
-        """Has an empty folder filled, and keeps it."""
+    def keep(self, write: Callable[[Path], None], size: int) -> None:
+        """Has an empty folder filled with about `size` bytes, and keeps it."""
 
     def latest(self) -> Path | None: ...
 
@@ -51,7 +51,7 @@ class Checkpoints:
                 np.save(folder / name, table, allow_pickle=False)
             (folder / "course.json").write_text(json.dumps({self._fingerprint: asdict(course)}))
 
-        self._shelf.keep(write)
+        self._shelf.keep(write, sum(table.nbytes for table in self._tables.values()))
 
     def restore(self) -> Course:
         """Fills the tables from the latest checkpoint, unless that was of another corpus or other options."""

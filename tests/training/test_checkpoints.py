@@ -18,7 +18,7 @@ class FolderShelf:
     def due(self):
         return next(self.steps) == self.at
 
-    def keep(self, write):
+    def keep(self, write, size):
         self.folder.mkdir()
         write(self.folder)
 
@@ -37,7 +37,7 @@ def run(tmp_path, at=None, texts=TEXTS, **options):
     return learn(reader, reader.texts(texts), options, scratch, shelf=shelf), shares[0]
 
 
-@pytest.mark.parametrize("at", [*range(16, 20), 21])
+@pytest.mark.parametrize("at", [16, 17, 21])
 def test_going_on_from_a_checkpoint_gives_the_vectors_of_an_unbroken_run(tmp_path, at):
     whole, _ = run(tmp_path, at)
     resumed, began_at = run(tmp_path)

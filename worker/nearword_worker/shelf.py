@@ -4,10 +4,11 @@ import logging
 import shutil
 import time
 from collections.abc import Callable
+from functools import partial
+from itertools import count
 from pathlib import Path
-from uuid import uuid4
 
-from nearword.errors import NearwordError, Unavailable
+from nearword.errors import NearwordError
 from nearword.registry.jobs import Job
 from nearword.registry.registry import Registry
 from nearword_worker.logs import with_cause
@@ -21,36 +22,44 @@ class StoreShelf:
     """A checkpoint only saves time, so failing to write or read one never fails the job."""
 
     def __init__(self, registry: Registry, job: Job, scratch: Path) -> None:
-        self._registry, self._job, self._scratch = registry, job, scratch
-        self._key, self._due_at = job.checkpoint, time.monotonic() + registry.settings.checkpoint_seconds
+        self._registry, self._scratch, self._seconds = registry, scratch, registry.settings.checkpoint_seconds
+        self._prefix, self._attempt, self._numbers = f"checkpoints/{job.id}-", job.attempt, count()
+        self._due_at = time.monotonic() + self._seconds
 
     def due(self) -> bool:
         return time.monotonic() > self._due_at
 
-    def keep(self, write: Callable[[Path], None]) -> None:
-        registry, folder, began = self._registry, self._scratch / "checkpoint", time.monotonic()
-        key = f"checkpoints/{self._job.id}-{uuid4().hex}"
+    def keep(self, write: Callable[[Path], None], size: int) -> None:
+        store, folder, began = self._registry.store, self._scratch / "checkpoint", time.monotonic()
+        key = f"{self._prefix}{self._attempt:06}-{next(self._numbers):09}"
         try:
+            store.check_space(size)
             folder.mkdir()
             write(folder)
-            registry.store.put(folder, key)
-            if registry.jobs.renew(self._job, checkpoint=key):
-                earlier, self._key = self._key, key
-                if earlier:
-                    registry.store.delete(earlier)
+            store.put(folder, key)
+            log.info("Kept a checkpoint")
+            for earlier in self._keys():
+                if earlier < key:
+                    store.delete(earlier)
         except (NearwordError, OSError) as error:
-            log.warning("No checkpoint was kept: %s", with_cause(error))
+            log.warning("Could not keep a checkpoint: %s", with_cause(error))
             shutil.rmtree(folder, ignore_errors=True)
         now = time.monotonic()
-        self._due_at = now + max(registry.settings.checkpoint_seconds, (now - began) / _MOST_SHARE)
+        self._due_at = now + max(self._seconds, (now - began) / _MOST_SHARE)
 
     def latest(self) -> Path | None:
-        if not (key := self._key):
-            return None
-        try:
-            folder = patiently(self._registry, lambda: self._registry.store.fetch(key, self._scratch))
-        except Unavailable as error:
-            log.warning("Starting afresh: %s", with_cause(error))
-            return None
-        log.info("Going on from a checkpoint")
-        return folder
+        registry = self._registry
+        for key in patiently(registry, self._keys) if self._attempt > 1 else ():
+            try:
+                folder = patiently(registry, partial(registry.store.fetch, key, self._scratch))
+            except NearwordError as error:  # such as one that was cut short
+                log.warning("Passing over a checkpoint: %s", with_cause(error))
+            else:
+                log.info("Going on from a checkpoint")
+                return folder
+        return None
+
+    def _keys(self) -> list[str]:
+        """The newest first."""
+        keys = self._registry.store.keys("checkpoints")
+        return sorted((key for key in keys if key.startswith(self._prefix)), reverse=True)

@@ -21,7 +21,6 @@ def upgrade() -> None:
         Column("lease_until", Double),
         Column("idempotency_key", String(64), unique=True),
         Column("fingerprint", String(64)),
-        Column("checkpoint", Text),
         Column("phase", String(16)),
         Column("progress", Double, nullable=False),
         Column("words_per_second", BigInteger),
