@@ -19,7 +19,7 @@ PROGRAM = [sys.executable, "-m", "nearword_app"]
 
 
 def flags(options):
-    return [f"--{name}={value}" for name, value in (options | {"device": "cpu"}).items()]
+    return [f"--{name}={value}" for name, value in (options | {"device": "cpu", "threads": 1}).items()]
 
 
 def rows(text):

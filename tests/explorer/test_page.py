@@ -81,7 +81,7 @@ def test_from_an_empty_service_to_a_rollback(page, start_server, tmp_path):
     expect(page.get_by_role("button", name="Promote v2")).to_be_visible()
     assert server.json("/similar", word=A)["version"] == 1
 
-    endless = server.submit(**ENDLESS).json()["id"]
+    endless = server.submit(threads=1, **ENDLESS).json()["id"]
     visit(page, server, "train", job=endless)
     expect(page.get_by_text(" left")).to_contain_text("about")
     page.get_by_role("button", name="Cancel job").click()

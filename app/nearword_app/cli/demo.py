@@ -1,6 +1,7 @@
 """`nearword demo`: the main job from start to end, on a service of its own."""
 
 import os
+import re
 import shlex
 import shutil
 import signal
@@ -9,7 +10,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -43,12 +44,15 @@ def demo(
     under ./nearword-demo, so it touches nothing that you have.
     """
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the service is stopped too
+    _forget_settings()
     folder, port = _new_folder(), _free_port(_USUAL_PORT if serve else 0)
-    with _service(folder, port) as (client, process):
+    with ExitStack() as if_untrained, _service(folder, port) as (client, process):
+        if_untrained.callback(shutil.rmtree, folder, ignore_errors=True)
         corpus = files or [_write_docstrings(folder / "docstrings.txt")]
         _wait_until_up(client, process, folder)
         job = until_ended(client, client.upload("train", part="corpus", files=corpus, query=training))
         check_succeeded(job)
+        if_untrained.pop_all()
         print(summary(job), end="\n\n")
         words = _common_words(folder) if files else _DOCSTRING_WORDS
         _print_lookups(client, [*words, _misspelt(words[-1])])
@@ -59,6 +63,13 @@ def demo(
     port = _free_port(_USUAL_PORT)
     print(f"\nTo serve this model:  {_own_command()} serve --data-dir {folder} --port {port}")
     print(f"Then open the page:   http://127.0.0.1:{port}/")
+
+
+def _forget_settings() -> None:
+    """They would lead the demo to the user's real database, queue and storage."""
+    for name in list(os.environ):
+        if re.match("NEARWORD_(?!LIMITS)", name, re.IGNORECASE):
+            del os.environ[name]
 
 
 def _new_folder() -> Path:
@@ -78,26 +89,15 @@ def _free_port(preferred: int) -> int:
 
 @contextmanager
 def _service(folder: Path, port: int) -> Iterator[tuple["Client", subprocess.Popen[bytes]]]:
-    """If the demo fails, its folder goes too."""
-    # Settings in the environment would lead it to the user's real database, queue and storage.
-    environment = {
-        name: value
-        for name, value in os.environ.items()
-        if not name.upper().startswith("NEARWORD_") or name.upper().startswith("NEARWORD_LIMITS")
-    }
     command = [sys.executable, "-m", "nearword_app", "serve", "--data-dir", str(folder), "--port", str(port)]
-    try:
-        with (
-            (folder / "service.log").open("wb") as log,
-            subprocess.Popen(command, env=environment, stdout=log, stderr=log) as process,
-        ):
-            try:
-                yield Remote(f"http://127.0.0.1:{port}").client, process
-            finally:
-                process.terminate()
-    except BaseException:
-        shutil.rmtree(folder, ignore_errors=True)
-        raise
+    with (
+        (folder / "service.log").open("wb") as log,
+        subprocess.Popen(command, stdout=log, stderr=log) as process,
+    ):
+        try:
+            yield Remote(f"http://127.0.0.1:{port}").client, process
+        finally:
+            process.terminate()
 
 
 def _wait_until_up(client: "Client", process: subprocess.Popen[bytes], folder: Path) -> None:
@@ -122,10 +122,10 @@ def _write_docstrings(path: Path) -> Path:
 
 def _common_words(folder: Path) -> list[str]:
     """The longest of the commonest words, the very longest last; the short ones are mostly grammar."""
-    from nearword import Model
+    from nearword import open_published
 
-    [stored] = folder.glob("models/*")
-    return sorted(Model.open(stored).stored.words[:150], key=lambda word: (word.isalpha(), len(word)))[-4:]
+    commonest = open_published(data_dir=folder).stored.words[:150]
+    return sorted(commonest, key=lambda word: (word.isalpha(), len(word)))[-4:]
 
 
 def _misspelt(word: str) -> str:
