@@ -59,7 +59,7 @@ def test_from_an_empty_service_to_a_rollback(page, start_server, tmp_path):
     page.get_by_label("Word", exact=True).fill(misspelt)
     page.keyboard.press("Enter")
     expect(listed(page).first).to_have_text(A)
-    expect(page.locator(".resolution")).to_contain_text(misspelt)
+    expect(page.locator(".resolution")).to_contain_text(f"{misspelt} was read as {A}")
 
     page.get_by_role("link", name="Plot", exact=True).click()
     page.get_by_label("Words to plot").fill(f"{A} -> {C}\n{B} → {D}, {' '.join(CLUSTERS[2][:2])}, ыыыы")
