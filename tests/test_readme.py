@@ -28,7 +28,7 @@ def blocks(page, language):
 @pytest.fixture(autouse=True)
 def corpus(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "corpus.txt").write_text("\n".join(planted_texts(TOPICS, documents=600)))
+    (tmp_path / "corpus.txt").write_text("\n".join(planted_texts(TOPICS, documents=240)))
 
 
 def test_the_readmes_shell_examples(start_server):

@@ -3,10 +3,11 @@ from itertools import combinations
 from urllib.parse import urlencode
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.planted import CLUSTERS, TEXTS, planted_texts
+from tests.support.planted import CLUSTERS, TEXTS
 from tests.support.server import ENDLESS, QUICK
 
 MARKUP = ["<script>alert(1)</script>", "<img/src=x/onerror=alert(1)>", '"><b>bold', "&amp;#?=%20"]
@@ -17,8 +18,16 @@ A, B, C, D = CLUSTERS[0][:2] + CLUSTERS[1][:2]
 
 @pytest.fixture(scope="module")
 def scripts(server):
-    texts = planted_texts([MARKUP * 2, RUSSIAN, KOREAN, CLUSTERS[0][:8]], documents=500)
-    return server.train("page-scripts", texts, tokenizer="whitespace")["model"]
+    """Four tight clusters. They are imported, since reading a corpus takes markup out."""
+    random = np.random.default_rng(0)
+    lines = [
+        " ".join([word, *map(str, random.normal(centre, 0.02))])
+        for centre, cluster in zip(np.eye(4), [MARKUP, RUSSIAN, KOREAN, CLUSTERS[0]], strict=True)
+        for word in cluster
+    ]
+    response = server.post("/models/page-scripts/import?wait=240", content="\n".join(lines))
+    assert response.status_code == 200, response.text
+    return "page-scripts"
 
 
 def visit(page, server, view, **query):
@@ -68,15 +77,16 @@ def test_from_an_empty_service_to_a_rollback(page, start_server, tmp_path):
     expect(page.locator(".arrow")).to_have_count(2)
     expect(page.locator(".notice")).to_contain_text("no vector for: ыыыы")
 
-    server.train(seed=2)
-    page.get_by_role("link", name="Versions").click()
+    visit(page, server, "train", job=server.train(texts=TEXTS[:200])["id"])
+    expect(page.locator(".notice.warning")).to_contain_text("The corpus shrank")
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.get_by_role("button", name="Promote anyway").click()
     page.get_by_label("Word to compare").fill(A)
     page.keyboard.press("Enter")
     for side, version in enumerate(["default@1", "default@2"]):
         expect(listed(page.locator(".halves .card").nth(side))).to_have_text(
             nearest(server, A, 12, model=version)
         )
-    page.once("dialog", lambda dialog: dialog.accept())
     page.get_by_role("button", name="Roll back to v1").click()
     expect(page.get_by_role("button", name="Promote v2")).to_be_visible()
     assert server.json("/similar", word=A)["version"] == 1
@@ -130,7 +140,7 @@ def test_markup_stays_text_on_the_page_and_in_the_saved_plot(page, server, scrip
 
 @pytest.mark.parametrize("width", [1200, 360])
 def test_labels_in_any_script_do_not_pile_up(page, server, scripts, width):
-    words = RUSSIAN + KOREAN + CLUSTERS[0][:8]  # three tight clusters
+    words = RUSSIAN + KOREAN + CLUSTERS[0][:8]
     page.set_viewport_size({"width": width, "height": 800})
     visit(page, server, "plot", words=",".join(words), model=scripts)
     labels = page.locator(".point text")
@@ -143,21 +153,6 @@ def test_labels_in_any_script_do_not_pile_up(page, server, scripts, width):
         down = min(y + high, other_y + other_high) - max(y, other_y)
         assert min(across, down) <= 2  # a line's box is a little taller than its letters
     assert page.evaluate("document.documentElement.scrollWidth") <= width
-
-
-def test_a_held_back_version_says_why_and_can_be_promoted(page, server, tmp_path):
-    server.train("page-gate")
-    (corpus := tmp_path / "cut.txt").write_text("\n".join(TEXTS[:100]))
-    visit(page, server, "train", model="page-gate")
-    page.set_input_files("#corpus", corpus)
-    page.get_by_text("Options").click()
-    page.fill("[name=dim]", "12")
-    page.select_option("[name=device]", "cpu")
-    page.get_by_role("button", name="Train").click()
-    expect(page.locator(".notice.warning")).to_contain_text("The corpus shrank")
-    page.once("dialog", lambda dialog: dialog.accept())
-    page.get_by_role("button", name="Promote anyway").click()
-    expect(page.get_by_role("button", name="Roll back to v1")).to_be_visible()
 
 
 def test_it_asks_for_a_key_until_one_is_good_enough(page, start_server, console_errors, tmp_path):
