@@ -32,7 +32,7 @@ export async function lookUp(model, word, k) {
 }
 
 export function neighbourhood(found) {
-  const focus = found.match === "exact" ? found.resolved : found.word;
+  const focus = found.resolved ?? found.word;
   return plotCard("Neighbourhood", found, [focus, ...found.results.map(({ word }) => word)], { focus });
 }
 
