@@ -49,13 +49,18 @@ def read(source: Source, scratch: Path, limits: Limits) -> ModelFile:
     if binary:
         blocks = _binary_rows(source.stream, dim, words)
     elif width == dim:
-        blocks = _text_rows(source.stream, dim, words, limits)
+        blocks = _text_rows(source.stream, dim, words)
     else:
         raise Malformed(f"declares {dim:,} numbers for each word, but its lines have {width:,}")
-    vectors = spooled(blocks, dim, scratch)
+
+    def bounded() -> Iterator[Floats]:
+        for block in blocks:
+            check_shape(max(1, len(words)), dim, limits)
+            yield block
+
+    vectors = spooled(bounded(), dim, scratch)
     if header and len(words) != declared:
         raise Malformed(f"is cut short or damaged: it declares {declared:,} words and holds {len(words):,}")
-    check_shape(len(words), dim, limits)
     return ModelFile("word2vec-binary" if binary else "word2vec" if header else "glove", words, vectors)
 
 
@@ -83,7 +88,7 @@ def _usual_width(body: bytes) -> int:
     return min(multimode(widths), default=0)
 
 
-def _text_rows(stream: io.BufferedReader, dim: int, words: list[bytes], limits: Limits) -> Iterator[Floats]:
+def _text_rows(stream: io.BufferedReader, dim: int, words: list[bytes]) -> Iterator[Floats]:
     """Adds the words to `words` as it goes."""
     longest, rows = LONGEST_WORD + 64 * dim, list[bytes]()
     while line := stream.readline(longest):
@@ -100,7 +105,6 @@ def _text_rows(stream: io.BufferedReader, dim: int, words: list[bytes], limits: 
         words.append(word)
         rows.append(numbers)
         if len(rows) * len(line) >= BLOCK_BYTES:
-            check_shape(len(words), dim, limits)
             yield _parsed(rows, len(words) - len(rows)).reshape(-1, dim)
             rows = []
     if rows:

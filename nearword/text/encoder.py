@@ -19,7 +19,7 @@ from nearword.errors import InvalidInput
 from nearword.limits import Limits
 from nearword.progress import Progress, no_progress
 from nearword.text.encoded import EncodedCorpus
-from nearword.text.interner import BREAK, UNKNOWN, Interner, with_room
+from nearword.text.interner import BREAK, UNKNOWN, Interner, Scanned, scan, with_room
 from nearword.text.tally import Tally
 from nearword.text.tokenizer import Tokenizer
 
@@ -48,7 +48,7 @@ class _Segment:
         strings = max(self.pieces.count, self.words.count)
         return strings > _SEGMENT_STRINGS or self.pieces.text_bytes > _SEGMENT_BYTES
 
-    def encode(self, block: bytes) -> Ids:
+    def encode(self, block: Scanned) -> Ids:
         known = self.pieces.count
         pieces = self.pieces.ids(block)
         count, used = self.pieces.count, self.piece_starts[known]
@@ -76,7 +76,7 @@ def encode(
     sample: list[str] = []
     documents = tokens = long_tokens = 0
     cutter = _Cutter(tokenizer, limits)
-    in_document, more, remaining = False, True, _read_ahead(cutter.blocks(blocks))
+    in_document, more, remaining = False, True, _read_ahead(map(scan, cutter.blocks(blocks)))
     while more:
         segment, more = _Segment(tokenizer), False
         stems.append(folder / f"segment-{len(stems)}")
@@ -150,12 +150,12 @@ class _Cutter:
         return start + len(window[:end].encode())
 
 
-def _read_ahead(blocks: Iterator[bytes]) -> Iterator[bytes]:
-    """Decompresses and parses the next blocks on another thread."""
+def _read_ahead(blocks: Iterator[Scanned]) -> Iterator[Scanned]:
+    """Decompresses, parses and scans the next blocks on another thread."""
     with ThreadPoolExecutor(1) as reader:
-        upcoming = deque(reader.submit(next, blocks, b"") for _ in range(_BLOCKS_AHEAD))
+        upcoming = deque(reader.submit(next, blocks, None) for _ in range(_BLOCKS_AHEAD))
         while block := upcoming.popleft().result():
-            upcoming.append(reader.submit(next, blocks, b""))
+            upcoming.append(reader.submit(next, blocks, None))
             yield block
 
 

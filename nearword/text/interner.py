@@ -1,6 +1,6 @@
 """Numbers the distinct white-space-separated strings of UTF-8 text, at hundreds of MB/s."""
 
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numba import njit
@@ -9,6 +9,20 @@ from numpy.typing import NDArray
 BREAK = -1  # stands for a line end among ids
 UNKNOWN = -2
 _NEWLINE = 10
+
+
+class Scanned(NamedTuple):
+    """Text that is cut and hashed. That needs no table, so another thread can do it."""
+
+    text: NDArray[np.uint8]
+    begins: NDArray[np.int32]
+    lengths: NDArray[np.int32]  # 0 for a line end
+    hashes: NDArray[np.int32]
+
+
+def scan(text: bytes) -> Scanned:
+    array = np.frombuffer(text, np.uint8)
+    return Scanned(array, *_scan(array))
 
 
 class Interner:
@@ -24,13 +38,14 @@ class Interner:
     def text_bytes(self) -> int:
         return int(self._starts[self.count])
 
-    def ids(self, text: bytes, add: bool = True) -> NDArray[np.int32]:
+    def ids(self, text: bytes | Scanned, add: bool = True) -> NDArray[np.int32]:
         """The id of each string in the text, and BREAK for each line end."""
+        scanned = text if isinstance(text, Scanned) else scan(text)
         if add:
-            self._starts = with_room(self._starts, self.count + len(text) // 2 + 2)
-            self._text = with_room(self._text, self.text_bytes + len(text) + 1)
+            self._starts = with_room(self._starts, self.count + len(scanned.begins) + 1)
+            self._text = with_room(self._text, self.text_bytes + len(scanned.text) + 1)
         ids, self.count, self._slots = _intern(
-            np.frombuffer(text, np.uint8), self._slots, self._starts, self._text, self.count, add
+            *scanned, self._slots, self._starts, self._text, self.count, add
         )
         return cast(NDArray[np.int32], ids)
 
@@ -68,13 +83,15 @@ def _is_space(byte: int) -> bool:
 @njit(cache=True, nogil=True)
 def _intern(
     text: NDArray[np.uint8],
+    begins: NDArray[np.int32],
+    lengths: NDArray[np.int32],
+    hashes: NDArray[np.int32],
     slots: NDArray[np.int64],
     starts: NDArray[np.int64],
     stored: NDArray[np.uint8],
     count: int,
     add: bool,
 ) -> tuple[NDArray[np.int32], int, NDArray[np.int64]]:
-    begins, lengths, hashes = _scan(text)
     while add and 2 * count + len(begins) >= len(slots):
         slots = _doubled(slots)
     mask = len(slots) - 1
@@ -113,7 +130,6 @@ def _intern(
 
 @njit(cache=True, nogil=True)
 def _scan(text: NDArray[np.uint8]) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.int32]]:
-    """Where each string begins, its length and its hash. A line end has length 0."""
     begins, lengths, hashes = np.empty((3, len(text) + 1), np.int32)
     count = at = 0
     while at < len(text):

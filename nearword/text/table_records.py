@@ -17,6 +17,7 @@ _SAMPLE_ROWS, _HEADER_WITHIN = 200, 20
 _MAY_BE_CUT = HEAD_BYTES // 8  # characters; the last row of a head this long may not be whole
 _TEXT_COLUMNS = {"text", "content", "body"}
 _COLUMN_NAME = re.compile(r"\s*([^\W\d]|[#@])[\w.:#/()%-]{0,40}( [\w#/()%&-]{1,20}){0,2}\s*|\s*")
+_WELL_QUOTED_TSV = re.compile(r'(?:(?:(?:"[^"]*+")++|[^"\t\n]*+)(?:[\t\n]|\Z))*+')
 _ONE_COLUMN = "\x1f"  # a delimiter that text does not hold
 
 
@@ -40,7 +41,9 @@ class _Fit(NamedTuple):
 
 def find_layout(head: str, fields: tuple[str, ...]) -> Layout:
     csv.field_size_limit(2**31 - 1)  # table_records bounds a row
-    ways = [(delimiter, True) for delimiter in "\t,;|"] + [("\t", False), (_ONE_COLUMN, True)]
+    # Much TSV is written without quoting, and there a cell may begin with half a quotation.
+    quoted = bool(_WELL_QUOTED_TSV.fullmatch(head + '"' * (len(head) > _MAY_BE_CUT and head.count('"') % 2)))
+    ways = [("\t", quoted), *((delimiter, True) for delimiter in (",", ";", "|", _ONE_COLUMN))]
     names = {folded(field) for field in fields if not field.isdigit()}
     guesses = (_guess(head, *way, names) for way in ways)
     return max(guesses, key=lambda guess: guess[0])[1]
@@ -56,8 +59,7 @@ def table_records(text: IO[str], layout: Layout, longest: int, skipped: Counter[
                 raise RecordTooLarge(line)
             yield read
 
-    # Much TSV is written without quoting, and there a cell may begin with a quotation.
-    reader = _reader(lines(), layout.delimiter, layout.quoted, strict=layout.delimiter != "\t")
+    reader = _reader(lines(), layout.delimiter, layout.quoted, strict=layout.delimiter in ",;|")
     above = layout.data_from
     if above > 1:
         skipped["above_header"] += above - 1

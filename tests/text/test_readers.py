@@ -121,6 +121,7 @@ FILES = {
     "one-column.csv": table([{"text": text} for text in TEXTS]),
     "tabs.tsv": table(delimiter="\t"),
     "unquoted.tsv": "".join(f"{n}\t{text}\n" for n, text in [("id", "text"), *enumerate(TEXTS)]).encode(),
+    "half-quoted.tsv": "".join(["id\ttext\n", *(f'7\t"{text}\n' for text in TEXTS)]).encode(),
     "table.parquet": parquet(),
     "nested.parquet": parquet(HITS),
     "page.html": b"<!DOCTYPE html><html><!-- a\nnote --><script>\nif (a<b) go()\n</script><body><x-card>"
@@ -152,6 +153,13 @@ def test_the_same_text_in_every_format_with_its_name_or_without(read, name):
 @pytest.mark.parametrize("name", ["plain.txt", "lines.jsonl", "commas.csv", "table.parquet"])
 def test_packed_files(read, name, packing):
     assert read(PACKINGS[packing](FILES[name])) == DOCUMENTS
+
+
+@pytest.mark.parametrize("delimiter", ",\t")
+def test_a_table_of_long_quoted_documents(read, delimiter):
+    text = 'She said "so",\tthen\nleft. ' * 4000
+    records = [{"article": text, "id": number} for number in range(4)]
+    assert read(table(records, delimiter=delimiter), name="a.csv") == [Tokenizer().split(text)] * 4
 
 
 def test_a_table_without_a_header(read):
