@@ -32,6 +32,8 @@ _MORE_WORDS = re.compile(rb"[^\0- ]{1,100} ")
 
 def read(source: Source, scratch: Path, limits: Limits) -> ModelFile:
     head = source.head.removeprefix(codecs.BOM_UTF8)
+    if b"\n" not in head and b"\r" in head.strip() and b"\0" not in head:
+        raise Malformed("ends its lines with CR alone; save it with LF or CRLF")
     header = _HEADER.match(head)
     body = head[header.end() if header else 0 :]
     source.stream.read(len(source.head) - len(body))

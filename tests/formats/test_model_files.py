@@ -167,6 +167,7 @@ def test_odd_words_do_not_shift_the_others(tmp_path, write):
 
 BROKEN_FILES = {
     "is no fastText": b"Just some text.\nAnd more of it.\n",
+    "ends its lines with CR alone": text_file(end="\r"),
     "declares 7 words and holds 6": b"7" + text_file()[1:],
     "declares 19 numbers": text_file().replace(b"6 20", b"6 19", 1),
     "entry 6 has not 20 numbers": text_file()[:-40],
