@@ -20,6 +20,7 @@ Match = Literal["exact", "corrected", "subword"]
 
 _CLOSE = 0.5  # the least cosine between a word of the vocabulary and its correction
 _KNOWN_WORD_ODDS = 4  # a word that recurs in the corpus is this much likelier to be meant than an unseen one
+_SURE = 0.99  # past this confidence, other evidence could barely move the vector
 _SHORTEST_STEM = 4
 
 
@@ -36,7 +37,8 @@ class Resolved(NamedTuple):
 class Resolver:
     def __init__(self, stored: StoredModel, limits: Limits) -> None:
         self._stored, self._limits = stored, limits
-        self._speller = Speller(stored.words, stored.counts, stored.spelling)
+        cased = stored.tokenizer.normalized("A") == "A"
+        self._speller = Speller(stored.words, stored.counts, stored.spelling, cased)
         self.forms = WordForms(stored.words, stored.counts)
 
     def resolve(self, word: str, how: Resolve) -> Resolved:
@@ -56,10 +58,11 @@ class Resolver:
     def find(self, word: str, token: str, how: Resolve) -> Resolved | None:
         """`token` is what the tokeniser made of `word`."""
         known = self._known(token)
+        if known is None and how == "auto":
+            return self._guessed(word, token)
         if known is None:
-            return (
-                None if how == "exact" else (self._guessed if how == "auto" else self._composed)(word, token)
-            )
+            return self._composed(word, token) if how == "subword" else None
+        # `,fu` gives the token `fu`, but may be the commoner word `баг`.
         if how == "auto" and len(word) > len(token) and (found := self.retyped(word, known)):
             return found
         return self._as_word(word, "exact", known, 1.0)
@@ -80,34 +83,36 @@ class Resolver:
         return None
 
     def _guessed(self, word: str, token: str) -> Resolved | None:
-        guess, retyped = self._speller.guess(token), self._speller.in_other_layout(word.strip())
+        guess = self._speller.guess(token)
+        corrected = self._corrected(word, guess)
+        if guess and corrected and guess.confidence > _SURE:
+            return corrected
+        retyped = self._speller.in_other_layout(word.strip())
         if retyped and retyped.is_likely and not (guess and guess.confidence > retyped.confidence):
             return self._corrected(word, retyped)
         composed = None if self._speller.is_gibberish(token) else self._composed(word, token)
-        corrected, units = self._corrected(word, guess), self._stored.units
         if composed is None:
             return corrected
         if guess and corrected:
             return _turned(corrected, guess.confidence * corrected.unit + guess.new_word * composed.unit)
-        # A new word leans to its known stem and to an unlikely correction, as far as its n-grams agree.
-        relatives = [
-            (self._stem(token), 1.0),
-            *([(guess.id, guess.confidence / guess.new_word)] if guess else []),
-        ]
-        leaning = [
-            odds * max(units[at] @ composed.unit, 0) * units[at] for at, odds in relatives if at is not None
-        ]
-        return _turned(composed, sum(leaning, composed.unit))
+        direction = composed.unit + self._pull(self._stem(token), composed.unit)
+        if guess:
+            direction += guess.confidence / guess.new_word * self._pull(guess.id, composed.unit)
+        return _turned(composed, direction)
+
+    def _pull(self, relative: int | None, composed: Floats) -> Floats:
+        """A new word leans to a known one only as far as its n-grams already agree with it."""
+        if relative is None:
+            return np.zeros_like(composed)
+        unit: Floats = self._stored.units[relative]
+        return unit * max(float(unit @ composed), 0)
 
     def _stem(self, token: str) -> int | None:
         """The longest known word that is the larger, first part of the token."""
         if has_digit(token) or len(token) > LONGEST:
             return None
-        stems = (
-            self._known(token[:end])
-            for end in range(len(token) - 1, max(_SHORTEST_STEM - 1, len(token) // 2), -1)
-        )
-        return next((at for at in stems if at is not None), None)
+        ends = reversed(range(max(_SHORTEST_STEM, len(token) // 2 + 1), len(token)))
+        return next((at for end in ends if (at := self._known(token[:end])) is not None), None)
 
     def _known(self, token: str) -> int | None:
         at = self._stored.words.find(token)

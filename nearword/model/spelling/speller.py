@@ -38,9 +38,6 @@ _OF_A_NEW_WORD = (
     "new word: oddness per letter",
     "new word: oddest letter",
     "new word: log vocabulary",
-    "new word: known stem",
-    "new word: known tail",
-    "new word: compound",
 )
 FEATURES = (*slips.NAMES, *_OF_A_CANDIDATE, *_OF_A_NEW_WORD)
 WEIGHTS_FILE = files(__package__) / "weights.json"
@@ -67,8 +64,8 @@ class Guess(NamedTuple):
 
 
 class Speller:
-    def __init__(self, words: Vocabulary, counts: Counts, index: SpellingIndex) -> None:
-        self._words, self._counts, self._index = words, counts, index
+    def __init__(self, words: Vocabulary, counts: Counts, index: SpellingIndex, cased: bool = False) -> None:
+        self._words, self._counts, self._index, self._cased = words, counts, index, cased
         self._log_total = math.log(max(counts.sum(dtype=np.float64), 1))
 
     @cached_property
@@ -82,8 +79,9 @@ class Speller:
         if not ids:
             return None
         scores = features @ self._weights
-        upper = token[0].isupper()
-        scores[:-1] -= [_OTHER_CASE * (self._words[at][0].isupper() != upper) for at in ids]
+        if self._cased:
+            upper = token[0].isupper()
+            scores[:-1] -= [_OTHER_CASE * (self._words[at][0].isupper() != upper) for at in ids]
         chances = np.exp(scores - scores.max())
         chances /= chances.sum()
         best = int(chances[:-1].argmax())
@@ -108,7 +106,6 @@ class Speller:
             sum(odd) / len(odd),
             max(odd),
             math.log(len(self._words)),
-            *self._known_parts(token),
         )
         return found[:, ID].tolist(), features
 
@@ -135,17 +132,6 @@ class Speller:
 
     def _bound(self, below: int | None) -> int:
         return len(self._words) if below is None else below
-
-    def _known_parts(self, token: str) -> tuple[bool, bool, bool]:
-        """Whether it is a known word with an ending, one with a beginning, or two known words."""
-        stem = tail = compound = False
-        for at in range(2, len(token) - 1):
-            rest = len(token) - at
-            starts, ends = at > 3 and token[:at] in self._words, rest > 3 and token[at:] in self._words
-            stem |= starts and at > rest
-            tail |= ends and rest > at
-            compound |= starts and ends
-        return stem, tail, compound
 
 
 @njit(cache=True, nogil=True)
