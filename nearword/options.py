@@ -99,7 +99,7 @@ class Options:
     def for_corpus(self, tokens: int, vocabulary: int, korean: bool = False) -> "Options":
         """These options with a value for each one that takes effect."""
         min_n = min(3, self.max_n or 3)
-        passes = 10 * (16_000_000 / tokens) ** 0.4  # as many as measure best at the lowest rate
+        passes = 8 * (16_000_000 / tokens) ** 0.4  # as many as measure best at the lowest rate
         epochs = self.epochs or max(5, min(30, round(passes)))
         refine = tokens >= 1_000_000  # with less text, output rows and weak directions are mostly noise
         defaults = {
@@ -110,7 +110,7 @@ class Options:
             "combine": "mean",
             "vectors": "both" if refine else "input",
             "whiten": refine,
-            "negative": 5,
+            "negative": 11 if refine and tokens < 100_000_000 and self.subwords and not self.cbow else 5,
             "sample": float(f"{max(2e-4 if self.subwords else 1e-3, 1 / vocabulary):.2g}"),
             "lr": self._default_rate(passes / epochs, vocabulary),
             "epochs": epochs,

@@ -98,8 +98,8 @@ def _fall(before: Score, after: Score) -> str | None:
 
 
 def _common_words(model: StoredModel) -> int:
-    """The rarer half of a vocabulary comes and goes with any change of text."""
-    return max(1, len(model.words) // 2)
+    """How many are well above the least count. The others come and go with any change of text."""
+    return max(1, int(np.count_nonzero(model.counts >= min(3 * model.counts[-1] + 2, model.counts[0] // 2))))
 
 
 def _tokens(model: StoredModel) -> int | None:

@@ -48,3 +48,13 @@ def test_the_report_lists_gained_and_lost_words(live):
 def test_the_gate_allows_small_sets_more_noise(live, used, after, held):
     scores = {"set": {"before": {"score": 0.6, "used": used}, "after": {"score": after, "used": used}}}
     assert bool(objections(compare(live, live, True) | {"scores": scores})) == held
+
+
+def test_words_seen_once_may_come_and_go():
+    def catalogue(first_code):
+        texts = [f"{text} sku{first_code + at}" for at, text in enumerate(TEXTS)]
+        return train_model(texts, dim=12, epochs=2, algorithm="skipgram").stored
+
+    report = compare(catalogue(10_000), catalogue(0), False)
+    assert report["words_lost"]["count"] > 1400
+    assert objections(report | {"scores": {}}) == []
