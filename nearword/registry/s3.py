@@ -34,8 +34,11 @@ class Bucket:
         )
 
     def upload(self, path: Path, name: str) -> None:
-        with _explaining():
-            self._objects.put(name, path, chunk_size=16 * MIB, max_concurrency=4)
+        try:
+            with _explaining():
+                self._objects.put(name, path, chunk_size=16 * MIB, max_concurrency=4)
+        except FileNotFoundError as error:
+            raise Unavailable("storage_refused", "S3 has no bucket by the configured name.") from error
 
     def download(self, name: str, path: Path) -> None:
         with _explaining(), path.open("wb") as file:

@@ -40,6 +40,7 @@ class ServedModels:
         self._catalog: Catalog = registry.versions.catalog()
         self._refreshed_at = time.monotonic()
         self._loaded: dict[str, _Loaded] = {}  # by location; replaced whole, so that readers need no lock
+        self._loaded_bytes = 0
         self._answering: dict[str, str] = {}  # each name's last live location that was opened
         self._next_try: dict[str, float] = {}  # by name, after a failure to open ahead
         self._opening: WeakValueDictionary[str, threading.Semaphore] = WeakValueDictionary()
@@ -103,7 +104,7 @@ class ServedModels:
                 continue
             in_use = self._answering.get(name) in self._loaded
             has_room = (
-                self._answering.get(name) != located.location and sum(self.sizes()) < self._most_bytes / 2
+                self._answering.get(name) != located.location and self._loaded_bytes < self._most_bytes / 2
             )
             if (in_use or has_room) and (names or time.monotonic() > self._next_try.get(name, 0)):
                 try:
@@ -143,6 +144,7 @@ class ServedModels:
             if not kept or total <= self._most_bytes:
                 kept[location] = loaded[location]
         self._loaded = kept
+        self._loaded_bytes = sum(self.sizes())
 
 
 def _warm_up(model: Model) -> None:

@@ -9,12 +9,11 @@ import pytest
 from nearword.errors import InvalidInput
 from nearword.registry.settings import Settings
 from nearword_app.access import Access
-from tests.support.server import Server, environment, free_port, problem, wait_for
+from tests.support.server import NO_GPU, Server, environment, free_port, problem, wait_for
 
 pytestmark = pytest.mark.xdist_group("guards")
 
 READ, WRITE = "read-0123456789abcdef", "write-0123456789abcdef"
-NO_GPU = {"CUDA_VISIBLE_DEVICES": "", "TRITON_INTERPRET": "0"}
 PUBLIC = {"/", "/health", "/ready", "/docs", "/openapi.json"}
 
 

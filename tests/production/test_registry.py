@@ -24,7 +24,7 @@ from nearword.registry.uploads import upload_key
 from nearword_worker.publishing import publish
 from nearword_worker.sweeper import Sweeper
 from tests.support.planted import TEXTS, learn_texts
-from tests.support.server import QUICK, environment, wait_for
+from tests.support.server import QUICK, environment, free_port, wait_for
 
 pytestmark = pytest.mark.xdist_group("replicas")
 
@@ -214,3 +214,16 @@ def test_s3_copies_are_checked_and_a_good_cache_needs_no_server(tmp_path, s3):
     registry.versions.delete_model("m")
     Sweeper(registry).sweep_files()
     assert (registry.store.keys("models"), vectors.exists()) == ([], False)
+
+
+def test_publishing_waits_for_s3_but_not_with_a_wrong_key(tmp_path, s3, monkeypatch, caplog):
+    def publish_with(variable, value):
+        with monkeypatch.context() as patch:
+            patch.setenv(variable, value)
+            registry = open_registry(tmp_path / variable, storage_url=s3.new_url(), outage_seconds=3)
+        with pytest.raises(Unavailable) as refusal:
+            finish(registry, start(registry))
+        return refusal.value.code, "Waiting" in caplog.text
+
+    assert publish_with("AWS_SECRET_ACCESS_KEY", "wrong") == ("storage_refused", False)
+    assert publish_with("AWS_ENDPOINT_URL", f"http://127.0.0.1:{free_port()}") == ("storage_outage", True)

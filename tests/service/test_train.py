@@ -4,7 +4,7 @@ import json
 import pytest
 
 from tests.support.planted import CLUSTERS, TEXTS
-from tests.support.server import ENDLESS, QUICK, has_ended, job_processes, problem, wait_for
+from tests.support.server import ENDLESS, NO_GPU, QUICK, has_ended, job_processes, problem, wait_for
 
 PLAIN = "\n".join(TEXTS).encode()
 JSON_LINES = "\n".join(json.dumps({"id": at, "text": text}) for at, text in enumerate(TEXTS)).encode()
@@ -100,6 +100,10 @@ def test_a_failed_job_names_its_cause_and_leaves_the_live_version(server):
     problem(failed, 422, "bad_corpus")
     assert server.json(f"/jobs/{failed.json()['job']['id']}")["state"] == "failed"
     assert server.json("/similar", word=CLUSTERS[0][0]) == before
+
+
+def test_asking_for_a_gpu_that_is_not_there(start_server):
+    assert "device=cuda" in problem(start_server(**NO_GPU).submit(device="cuda", wait=240), 503, "no_gpu")
 
 
 def test_cancelling_ends_the_process_and_removes_the_corpus(server):

@@ -14,6 +14,7 @@ from tests.support.planted import TEXTS
 
 QUICK = {"dim": 12, "epochs": 5}
 ENDLESS = {"dim": 12, "epochs": 10_000, "window": 100, "negative": 100}
+NO_GPU = {"CUDA_VISIBLE_DEVICES": "", "TRITON_INTERPRET": "0"}
 
 
 def free_port():
