@@ -131,18 +131,25 @@ def test_the_images_commands_install_and_serve_in_a_clean_environment(cluster, t
     variables = environment(**cluster.variables | cluster.settings, write_keys=key, port=port)
     variables |= {"PATH": f"{tmp_path}/venv/bin:{os.defpath}", "NUMBA_CACHE_DIR": f"{tmp_path}/numba"}
     variables.pop("PYTHONPATH", None)
-    for image in ("app", "worker"):
+    processes = []
+    for image in ("worker", "app"):
         command = install(image, tmp_path / image, variables)
         process = subprocess.Popen(
             command, cwd=tmp_path, env=variables | {"NEARWORD_DATA_DIR": image + "-data"}
         )
+        processes.append(process)
         cluster.callback(process.wait)
         cluster.callback(process.terminate)
     headers = {"authorization": f"Bearer {key}"}
     with httpx.Client(
         base_url=f"http://127.0.0.1:{port}", headers=headers, timeout=300, trust_env=False
     ) as api:
-        wait_for(lambda: answers(lambda: api.get("/ready").is_success, httpx.TransportError))
+
+        def is_ready():
+            assert [process.poll() for process in processes] == [None, None]
+            return answers(lambda: api.get("/ready").is_success, httpx.TransportError)
+
+        wait_for(is_ready)
         assert api.post("/train", json=QUICK | {"texts": TEXTS, "wait": 240}).status_code == 200
         assert (
             api.get("/similar", params={"word": CLUSTERS[0][0]}).json()["results"][0]["word"] in CLUSTERS[0]
