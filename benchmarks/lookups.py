@@ -32,7 +32,8 @@ request = function()
 end
 done = function(summary, latency)
   local errors = summary.errors.status + summary.errors.timeout
-  io.write(string.format("RESULT %f %f %d\\n", summary.requests / summary.duration * 1e6, latency:percentile(99), errors))
+  local rate = summary.requests / summary.duration * 1e6
+  io.write(string.format("RESULT %f %f %d\\n", rate, latency:percentile(99), errors))
 end
 """
 

@@ -53,7 +53,7 @@ class Options:
     buckets: int = _option(None, "Hash buckets for n-grams.", ge=1, le=2**31 - 1)
     jamo: bool = _option(None, "Take Korean n-grams over letters (jamo), not syllables.")
     tokenizer: Literal["words", "whitespace"] = _option(
-        None, "`words` by default; `whitespace` takes text that is already analysed as it is."
+        None, "`words` by default; `whitespace` only splits, for text that is already analysed."
     )
     lowercase: bool = _option(None, "Fold letter case (`words` tokenizer only).")
     phrases: bool = _option(None, "Learn collocations such as `new york` as single words.")
