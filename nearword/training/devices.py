@@ -1,17 +1,52 @@
 """Chooses the back end. Nothing else asks which device is in use."""
 
+import ctypes
+import os
+import subprocess
+import sys
+from functools import cache
+from importlib.util import find_spec
 from typing import Literal
 
 from nearword.errors import Unavailable
-from nearword.limits import Limits
+from nearword.limits import MIB, Limits
 from nearword.options import Options
 from nearword.training.backend import Backend, Problem
+from nearword.training.cpu.arrays import NumpyArrays
 from nearword.training.cpu.backend import CpuBackend
+from nearword.training.softmax import SoftmaxBackend
+
+_DRIVER = "libcuda.so.1"
+_PROOF = (sys.executable, "-P", "-m", "nearword.training.cuda.proof")
+_PROOF_SECONDS = 300
+_PROVEN = "_NEARWORD_GPU_PROVEN"  # in the environment, so that a worker's jobs inherit its proof
+_CPU_SOFTMAX_BYTES = 64 * MIB
 
 
+@cache
 def gpu_problem() -> str | None:
-    """Why this machine cannot train on a GPU, or None if it can. May import torch."""
-    return "this build has no GPU back end"
+    """Why this machine cannot train on a GPU, or None if it can.
+
+    The proof runs in a process of its own, so the caller holds no torch or GPU memory and outlives a crash.
+    """
+    try:
+        ctypes.CDLL(_DRIVER)
+    except OSError:
+        return "this machine has no NVIDIA driver"
+    if not (find_spec("torch") and find_spec("triton")):
+        return "torch and Triton are not both installed; install nearword[gpu]"
+    if _PROVEN in os.environ:
+        return None
+    same_imports = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+    try:
+        proof = subprocess.run(_PROOF, env=same_imports, capture_output=True, timeout=_PROOF_SECONDS)
+    except subprocess.TimeoutExpired:
+        return f"a trial step did not end within {_PROOF_SECONDS} seconds"
+    if proof.returncode:
+        last_line = proof.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        return last_line.rstrip(".") or f"a trial step crashed with status {proof.returncode}"
+    os.environ[_PROVEN] = "1"
+    return None
 
 
 def choose_device(options: Options) -> Literal["cpu", "cuda"]:
@@ -24,6 +59,10 @@ def choose_device(options: Options) -> Literal["cpu", "cuda"]:
 
 
 def open_backend(problem: Problem, limits: Limits) -> Backend:
+    if problem.options.device == "cuda":
+        from nearword.training.cuda.opening import GpuBackend  # imports torch
+
+        return GpuBackend(problem, limits)
     if problem.options.loss == "softmax":
-        raise Unavailable("no_softmax", "This build has no exact softmax; use loss=negative.")
+        return SoftmaxBackend(problem, NumpyArrays(), _CPU_SOFTMAX_BYTES)
     return CpuBackend(problem)

@@ -11,7 +11,8 @@ from numba import njit
 from nearword.training.backend import new_table
 from nearword.training.cpu import simd
 from nearword.training.cpu.backend import CpuBackend
-from tests.support.reference import START, STOP, check_against_autograd
+from nearword.training.reference import START, STOP
+from tests.support.reference import check_against_autograd
 
 ALGORITHMS = ["skipgram", "cbow", "fasttext", "fasttext-cbow"]
 

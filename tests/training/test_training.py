@@ -3,6 +3,7 @@ import math
 import numpy as np
 import pytest
 
+from benchmarks.gpu.cases import ALGORITHMS, HARD, with_softmax
 from nearword.errors import InvalidInput, NotFound
 from nearword.options import Options
 from nearword.text.interner import BREAK
@@ -18,36 +19,46 @@ from tests.support.planted import (
     train_model,
 )
 
-ALGORITHMS = ["skipgram", "cbow", "fasttext", "fasttext-cbow"]
-HARD = {
-    "defaults": {},
-    "wide window": {"window": 20},
-    "many negatives": {"negative": 15},
-    "both": {"window": 20, "negative": 15, "shrink_window": False},
-    "nothing subsampled": {"window": 20, "sample": 0},
-    "padded": {"boundaries": "pad"},
-    "concatenated": {"boundaries": "concatenate"},
-    "both tables": {"vectors": "both"},
-}
+
+@pytest.fixture(params=["cpu", "cuda", "cpu softmax", "cuda softmax"])
+def recovery(request):
+    """Trains on planted clusters with one back end, and gives the purity of the neighbours."""
+    device, _, softmax = request.param.partition(" ")
+    interpreted = device == "cuda" and request.getfixturevalue("gpu_without_proof").interpreted
+
+    def recovery(clusters, documents, length, **options):
+        options |= {"device": device, "dim": 12}
+        if softmax:
+            options = with_softmax(options) | {"epochs": 12 if "combine" in options else 3}
+            documents //= 2
+        elif interpreted:
+            # The interpreter trains a thousand words a second.
+            clusters, documents, length = planted_clusters(3, 4), 24, 12
+            epochs = 2 if options.get("boundaries") == "concatenate" else 1
+            options = {"epochs": epochs, "lr": 0.3, "sample": 0} | options
+            if "combine" in options:
+                both_summed = options["algorithm"] == "fasttext-cbow"
+                options |= {"epochs": 5, "lr": 0.005} if both_summed else {"epochs": 2, "lr": 0.05}
+        model = train_model(planted_texts(clusters, documents, length), **options)
+        return purity(model, clusters, min(3, len(clusters[0]) - 2))
+
+    return recovery
 
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
 @pytest.mark.parametrize("case", HARD)
-def test_recovers_clusters_of_a_50_word_vocabulary(algorithm, case):
-    clusters = planted_clusters(5, 10)
-    model = train_model(planted_texts(clusters, 500, 50), algorithm=algorithm, dim=12, **HARD[case])
-    assert purity(model, clusters) > 0.95
+def test_recovers_clusters_of_a_small_vocabulary(recovery, algorithm, case):
+    assert recovery(planted_clusters(5, 10), 500, 50, algorithm=algorithm, **HARD[case]) > 0.95
 
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS[1:])
 @pytest.mark.parametrize("window", [5, 20])
-def test_recovers_clusters_with_sums(algorithm, window):
-    model = train_model(TEXTS, algorithm=algorithm, combine="sum", window=window, dim=12)
-    assert purity(model, CLUSTERS) > 0.95
+def test_recovers_clusters_with_sums(recovery, algorithm, window):
+    assert recovery(CLUSTERS, 1500, 12, algorithm=algorithm, combine="sum", window=window) > 0.95
 
 
-def test_recovers_clusters_in_output_rows():
-    assert purity(train_model(TEXTS, algorithm="cbow", vectors="output", dim=12), CLUSTERS) > 0.95
+def test_recovers_clusters_in_output_rows(recovery):
+    assert recovery(CLUSTERS, 1500, 12, algorithm="cbow", vectors="output") > 0.95
 
 
 def test_losses_are_means_that_fall_from_the_untrained_value():

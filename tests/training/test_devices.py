@@ -1,0 +1,74 @@
+import os
+import re
+import subprocess
+import sys
+from ctypes.util import find_library
+
+import pytest
+
+from nearword.errors import Unavailable
+from nearword.options import Options
+from nearword.training import devices
+from tests.support.planted import TEXTS, learn_texts
+
+
+@pytest.fixture
+def driver(monkeypatch):
+    """A machine with a driver that has proved nothing yet."""
+    monkeypatch.setattr(devices, "_DRIVER", find_library("c"))
+    monkeypatch.setattr(devices, "gpu_problem", devices.gpu_problem.__wrapped__)
+    monkeypatch.setattr(os, "environ", {k: v for k, v in os.environ.items() if k != devices._PROVEN})
+
+
+def test_without_a_driver_cuda_is_an_error_and_auto_is_the_cpu(driver, monkeypatch):
+    monkeypatch.setattr(devices, "_DRIVER", "libabsent.so")
+    with pytest.raises(Unavailable, match="no NVIDIA driver"):
+        learn_texts(TEXTS, device="cuda")
+    assert devices.choose_device(Options()) == "cpu"
+
+
+def test_without_the_extra_the_error_names_it(driver, monkeypatch):
+    monkeypatch.setitem(sys.modules, "triton", None)
+    with pytest.raises(Unavailable, match=r"nearword\[gpu\]"):
+        devices.choose_device(Options(device="cuda"))
+
+
+def test_the_interpreter_does_not_pass_for_a_gpu(driver, monkeypatch):
+    pytest.importorskip("triton")
+    monkeypatch.setattr(devices, "_PROOF", ("env", "TRITON_INTERPRET=1", *devices._PROOF))
+    assert devices.gpu_problem() == "TRITON_INTERPRET is set, so Triton would run on the CPU"
+
+
+@pytest.mark.parametrize(
+    ("proof", "problem"),
+    [
+        ("kill -9 $$", "crashed with status -9"),
+        ("exec sleep 60", "did not end"),
+        ("echo a >&2; echo b >&2; false", "^b$"),
+    ],
+)
+def test_a_failed_proof_keeps_jobs_off_the_gpu(driver, monkeypatch, proof, problem):
+    monkeypatch.setattr(devices, "find_spec", bool)
+    monkeypatch.setattr(devices, "_PROOF", ("sh", "-c", proof))
+    monkeypatch.setattr(devices, "_PROOF_SECONDS", 0.1 if "sleep" in proof else 60)
+    assert re.search(problem, devices.gpu_problem())
+    assert devices.choose_device(Options()) == "cpu"
+
+
+def test_a_passed_proof_is_not_repeated(driver, monkeypatch):
+    monkeypatch.setattr(devices, "find_spec", bool)
+    for proof in ("true", "false"):
+        monkeypatch.setattr(devices, "_PROOF", (proof,))
+        assert devices.choose_device(Options()) == "cuda"
+
+
+def test_the_cpu_softmax_and_the_choice_of_device_import_no_torch():
+    code = """
+import sys
+from tests.support.planted import TEXTS, learn_texts
+from nearword.training.devices import gpu_problem
+gpu_problem()
+learn_texts(TEXTS[:20], loss="softmax", dim=12, epochs=1)
+assert "torch" not in sys.modules
+"""
+    subprocess.run([sys.executable, "-c", code], check=True)
