@@ -41,7 +41,7 @@ class TrainedTables:
 
     inputs: Floats  # for each word, the mean of its rows
     outputs: Floats
-    restore: Floats  # (dim + 1, dim): published n-gram row @ restore[:-1] + restore[-1] = trained row
+    restore: Floats  # a published n-gram row @ restore is the trained row
 
 
 @dataclass(frozen=True)
@@ -52,15 +52,11 @@ class Embeddings:
     ngrams: NgramRows | None = None
     trained: TrainedTables | None = None
 
-    def transform(self, matrix: NDArray[np.float64], centre: Floats | None = None) -> None:
-        """Replaces each published vector and n-gram row v by (v - centre) @ matrix, in place."""
+    def transform(self, matrix: NDArray[np.float64]) -> None:
+        """Replaces each published vector and n-gram row v by v @ matrix, in place."""
         forward = matrix.astype(np.float32)
-        centre = np.zeros(len(matrix), np.float32) if centre is None else centre
         for table in [self.vectors, *([self.ngrams.rows] if self.ngrams else [])]:
             for at in range(0, len(table), 1 << 14):
-                part = table[at : at + (1 << 14)]
-                part[:] = (part - centre) @ forward
+                table[at : at + (1 << 14)] @= forward
         if self.trained:
-            restore = self.trained.restore
-            restore[-1] += centre @ restore[:-1]
-            restore[:-1] = np.linalg.solve(matrix, restore[:-1])
+            self.trained.restore[:] = np.linalg.solve(matrix, self.trained.restore)

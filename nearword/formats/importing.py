@@ -70,7 +70,7 @@ def _embeddings(content: ModelFile, ids: dict[str, int], scratch: Path) -> Embed
     counts = 10 * size // np.arange(1, size + 1) if content.counts is None else content.counts[kept]
     if content.outputs is not None:
         inputs = spooled((vectors[part] for part in row_blocks(size, dim)), dim, scratch)
-        unchanged = np.eye(dim + 1, dim, dtype=np.float32)
+        unchanged = np.eye(dim, dtype=np.float32)
         trained = TrainedTables(inputs, _compacted(content.outputs, kept), unchanged)
     return Embeddings(list(ids), counts, vectors, content.ngrams, trained)
 

@@ -37,7 +37,7 @@ def publishable(raw: Raw, options: Options) -> Embeddings:
         vectors += raw.inputs
     else:
         vectors = (raw.inputs if options.vectors == "input" else raw.outputs).copy()
-    unchanged = np.eye(options.dim + 1, options.dim, dtype=np.float32)
+    unchanged = np.eye(options.dim, dtype=np.float32)
     trained = TrainedTables(raw.inputs, raw.outputs, unchanged)
     embeddings = Embeddings(raw.words, raw.counts, vectors, raw.ngrams, trained)
     if options.whiten:

@@ -73,4 +73,4 @@ class Resumed:
         return NgramRows(old.scheme, buckets, rows)
 
     def _restored(self, published: Floats) -> Floats:
-        return published @ self._trained.restore[:-1] + self._trained.restore[-1]
+        return published @ self._trained.restore
