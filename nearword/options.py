@@ -57,8 +57,10 @@ class Options:
     )
     lowercase: bool = _option(None, "Fold letter case (`words` tokenizer only).")
     phrases: bool = _option(None, "Learn collocations such as `new york` as single words.")
-    seed: int = _option(1, "With one thread, the same seed gives the same vectors.", ge=0, le=2**63 - 1)
-    threads: int = _option(None, "Processor threads; by default one for each core.", ge=1, le=1024)
+    seed: int = _option(1, "On one CPU thread, the same seed gives the same vectors.", ge=0, le=2**63 - 1)
+    threads: int = _option(
+        None, "Processor threads, one a core by default. The softmax's BLAS has its own.", ge=1, le=1024
+    )
     device: Literal["auto", "cpu", "cuda"] = _option("auto", "Where to train.")
 
     def __post_init__(self) -> None:

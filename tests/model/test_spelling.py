@@ -99,6 +99,7 @@ def test_gibberish_is_unknown_even_if_its_ngrams_collide():
         assert model.resolve(word, "subword").match == "subword"
         with pytest.raises(NotFound):
             model.resolve(word)
+    assert model.resolve("книгоиздатель").match == "subword"  # odd for this shop, but a word
 
 
 def test_a_tie_lowers_the_confidence():

@@ -46,6 +46,7 @@ _RARE = math.log(1e-5)
 _OTHER_CASE = 2.0  # taken from the score of a word whose first letter has the other case
 _OTHER_LAYOUT = math.log(0.1)  # the prior odds of the wrong layout against a new word
 _GIBBERISH = 3.7  # surprise per letter; letters drawn at random from 26 have at least log(27) = 3.3
+_GIBBERISH_BEYOND_ASCII = 4.5  # larger alphabets have rarer letters, in real words too
 
 
 class Guess(NamedTuple):
@@ -128,7 +129,9 @@ class Speller:
 
     def is_gibberish(self, token: str) -> bool:
         """Whether the token is no more like the vocabulary's words than letters drawn at random are."""
-        return bool(surprises(self._index.ngram_counts, encode(fold(token)), 0).mean() > _GIBBERISH)
+        folded = fold(token)
+        most = _GIBBERISH if folded.isascii() else _GIBBERISH_BEYOND_ASCII
+        return bool(surprises(self._index.ngram_counts, encode(folded), 0).mean() > most)
 
     def _bound(self, below: int | None) -> int:
         return len(self._words) if below is None else below
