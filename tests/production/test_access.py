@@ -11,8 +11,6 @@ from nearword.registry.settings import Settings
 from nearword_app.access import Access
 from tests.support.server import NO_GPU, Server, environment, free_port, problem, wait_for
 
-pytestmark = pytest.mark.xdist_group("guards")
-
 READ, WRITE = "read-0123456789abcdef", "write-0123456789abcdef"
 PUBLIC = {"/", "/health", "/ready", "/docs", "/openapi.json"}
 

@@ -10,8 +10,6 @@ from nearword_worker.broker import Broker
 from tests.support.programs import need
 from tests.support.server import ENDLESS, wait_for
 
-pytestmark = pytest.mark.xdist_group("faults")
-
 LONG = {"epochs": 400, "threads": 1}  # long enough to be caught in the act
 TIMES = {"checkpoint_seconds": 0.1}
 

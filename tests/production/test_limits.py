@@ -18,8 +18,6 @@ from nearword_app.bodies import _Values
 from tests.support.planted import CLUSTERS
 from tests.support.server import ENDLESS, QUICK, Server, problem, wait_for
 
-pytestmark = pytest.mark.xdist_group("guards")
-
 JSON = {"content-type": "application/json"}
 FORM = {"content-type": "multipart/form-data; boundary=b"}
 WORD = CLUSTERS[0][0]

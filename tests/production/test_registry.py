@@ -26,8 +26,6 @@ from nearword_worker.sweeper import Sweeper
 from tests.support.planted import TEXTS, learn_texts
 from tests.support.server import QUICK, environment, free_port, wait_for
 
-pytestmark = pytest.mark.xdist_group("replicas")
-
 
 def open_registry(data_dir, **settings):
     registry = Registry(Settings(data_dir=data_dir, **settings))

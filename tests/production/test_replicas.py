@@ -11,8 +11,6 @@ from nearword.registry.s3 import Bucket
 from tests.support.planted import CLUSTERS, TEXTS
 from tests.support.server import QUICK, problem, wait_for
 
-pytestmark = pytest.mark.xdist_group("replicas")
-
 WORDS = [cluster[0] for cluster in CLUSTERS]
 
 

@@ -4,10 +4,6 @@ import json
 import subprocess
 import sys
 
-import pytest
-
-pytestmark = pytest.mark.xdist_group("replicas")
-
 CONFIG = """
 [parameters]
 "path.name" = "default"
