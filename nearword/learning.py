@@ -51,7 +51,7 @@ def learn(
         blocks, options, scratch, limits, report, base.tokenizer if base else None
     )
     options = settle(options, corpus)
-    summary = corpus.summary() | {"skipped": {**reader.skipped, **corpus.skipped}}
+    summary = corpus.summary() | {"fields": reader.fields, "skipped": {**reader.skipped, **corpus.skipped}}
     report("training", 0, options=options.as_dict(), corpus=summary)
     start = Embeddings(base.words, base.counts, base.units, base.ngrams, base.trained) if base else None
     embeddings = train(corpus, options, limits, report, start, shelf)

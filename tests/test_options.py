@@ -2,6 +2,7 @@ import pytest
 
 from nearword.errors import InvalidInput
 from nearword.options import Options
+from tests.support.planted import learn_texts
 
 
 @pytest.mark.parametrize(
@@ -40,3 +41,8 @@ def test_small_corpora_get_more_epochs_and_keep_rarer_words():
     small, large = Options().for_corpus(10**4, 10**3), Options().for_corpus(10**9, 10**6)
     assert small.epochs > large.epochs
     assert small.min_count < large.min_count
+
+
+@pytest.mark.parametrize(("text", "jamo"), [("빨간 자동차 파란 car", True), ("red car blue 자동차", False)])
+def test_jamo_is_for_corpora_that_are_mostly_korean(text, jamo):
+    assert learn_texts([text] * 50, dim=12, epochs=1).embeddings.ngrams.scheme.jamo is jamo

@@ -44,7 +44,7 @@ class JobView(BaseModel):
     losses: list[float] = Field(description="The mean loss of each finished epoch.")
     options: dict[str, Any] = Field(description="As asked for, and once the corpus is read, as used.")
     corpus: dict[str, Any] | None = Field(
-        description="`documents`, `tokens`, `vocabulary`, `skipped` and `sample`."
+        description="`documents`, `tokens`, `vocabulary`, `fields`, `skipped` and `sample`."
     )
     error: JobError | None
     created_at: datetime

@@ -24,7 +24,7 @@ from nearword.training.sampling import sampling_tables
 
 def settle(options: Options, corpus: EncodedCorpus) -> Options:
     """The options with the device and every default chosen."""
-    korean = any(HANGUL.search(word) for word in corpus.words[:1000])
+    korean = bool(np.mean([bool(HANGUL.search(word)) for word in corpus.words[:1000]]) > 0.5)
     options = options.for_corpus(corpus.tokens, len(corpus.words), korean)
     return replace(options, device=choose_device(options))
 

@@ -86,3 +86,10 @@ def test_training_goes_on_from_a_base(server):
     assert server.json("/models/continued")["versions"][0]["base"] == "default@1"
     for cluster in (new_words, CLUSTERS[5]):
         assert server.json("/similar", word=cluster[0], model="continued")["results"][0]["word"] in cluster
+
+
+def test_retraining_replaces_a_damaged_live_version(server):
+    (folder,) = (server.data_dir / "models").glob(server.train("damaged")["id"] + "*")
+    (folder / "counts.npy").unlink()
+    assert server.train("damaged")["promoted"]
+    assert live_version(server, "damaged") == 2

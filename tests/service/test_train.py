@@ -30,6 +30,7 @@ WAIT = QUICK | {"wait": 240, "device": "cpu"}
 )
 def test_each_way_of_sending_gives_the_same_corpus(server, request_parts):
     job = server.post("/train", params=WAIT | {"model": "sent"}, **request_parts).json()
+    assert job["corpus"].pop("fields") == (["text"] if "headers" in request_parts else [])
     assert job["corpus"] == {
         "documents": 1500,
         "tokens": 18_000,

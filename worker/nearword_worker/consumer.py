@@ -1,7 +1,6 @@
 """`nearword worker`: takes jobs from Celery's queues, one at a time."""
 
 import logging
-import subprocess
 import sys
 import threading
 from collections.abc import Collection
@@ -15,12 +14,12 @@ from nearword.errors import InvalidInput, Unavailable
 from nearword.registry.registry import Registry
 from nearword.registry.settings import Settings
 from nearword.registry.workers import Queue, queue_for
+from nearword.training.devices import gpu_problem
 from nearword_worker.broker import TASK, Broker, queue_name
 from nearword_worker.chores import Chore, doing
 from nearword_worker.supervisor import run
 from nearword_worker.sweeper import Sweeper
 
-_GPU_PROBE = "import sys; from nearword.training.devices import gpu_problem; sys.exit(gpu_problem())"
 log = logging.getLogger(__name__)
 
 
@@ -38,11 +37,8 @@ def consume(settings: Settings, queues: Collection[Queue]) -> None:
 def _usable(queues: Collection[Queue]) -> set[Queue]:
     if queues and "gpu" not in queues:
         return set(queues)
-    # In a process of its own, so that this one holds neither torch nor GPU memory.
-    probe = subprocess.run([sys.executable, "-P", "-c", _GPU_PROBE], capture_output=True, text=True)
-    if not probe.returncode:
+    if not (problem := gpu_problem()):
         return set(queues or ("cpu", "gpu"))
-    problem = probe.stderr.strip().rpartition("\n")[2] or "trying it crashed the process"
     if queues:
         raise Unavailable("no_gpu", f"--queue gpu cannot be used: {problem}.")
     log.info("No GPU is used: %s", problem)

@@ -5,6 +5,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+from nearword.errors import NearwordError
 from nearword.learning import Learned
 from nearword.model.changes import align, compare, objections
 from nearword.model.evaluation import Score, score
@@ -68,7 +69,12 @@ def _live(registry: Registry, name: str) -> tuple[int | None, Model | None]:
     entry = registry.versions.catalog().entries.get(name)
     if not entry or not entry.live_version:
         return None, None
-    return entry.live_version, registry.open_model(entry.locations[entry.live_version])
+    try:
+        return entry.live_version, registry.open_model(entry.locations[entry.live_version])
+    except NearwordError as error:
+        if error.code not in ("damaged_model", "damaged_files", "missing_files"):
+            raise
+        return entry.live_version, None  # retraining is the cure, so it must not be refused
 
 
 def _scores(model: Model, sets: dict[str, Any]) -> dict[str, Score]:
