@@ -38,6 +38,7 @@ from nearword.text.tokenizer import Tokenizer
 from tests.support.server import Server
 
 THREADS = 2
+AS_PEERS = {"epochs": 5, "negative": 5, "min_count": 5}
 
 
 @dataclass
@@ -134,9 +135,7 @@ def main() -> None:
         try:
             server.train("warm-up", dim=100)  # the first job ever compiles the kernel
             same = [] if given.defaults_only else PEERS
-            ours = {
-                name: run_ours(server, corpus, name, algorithm=name, epochs=5, min_count=5) for name in same
-            }
+            ours = {name: run_ours(server, corpus, name, algorithm=name, **AS_PEERS) for name in same}
             default = run_ours(server, corpus, "default")
         finally:
             server.stop()

@@ -8,7 +8,7 @@ from nearword.embeddings import Counts, Embeddings, Floats, NgramRows, TrainedTa
 from nearword.errors import InvalidInput
 from nearword.options import Options
 
-_OUTPUT_SHARE = 0.25
+_OUTPUT_SHARE = 0.4
 _WHITENING_POWER = -0.15
 _MEASURED_WORDS = 200_000
 

@@ -49,17 +49,13 @@ def train(
         return publishable(resumed.merged(vectors), options)
     # A word that never had a neighbour still holds the random numbers that it began with.
     kept = np.flatnonzero(vectors[:, 0] != untrained)
+    del problem  # tables go as soon as they can, since this is the job's peak of memory
+    vectors, outputs = vectors[kept], outputs[kept]
     scheme = _ngram_scheme(options)
     ngrams = NgramRows(scheme, layout.buckets, inputs[layout.bucket_rows]) if scheme else None
-    raw = Raw(
-        [corpus.words[word] for word in kept.tolist()],
-        corpus.counts[kept],
-        vectors[kept],
-        outputs[kept],
-        ngrams,
-    )
-    del problem, inputs, outputs, vectors
-    return publishable(raw, options)
+    del inputs, layout
+    words = [corpus.words[word] for word in kept.tolist()]
+    return publishable(Raw(words, corpus.counts[kept], vectors, outputs, ngrams), options)
 
 
 def _run(

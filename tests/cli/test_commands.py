@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 from contextlib import suppress
+from functools import partial
 from dataclasses import fields
 
 import pytest
@@ -120,7 +121,10 @@ def test_a_terminal_gets_a_progress_bar_and_ctrl_c_cancels(server, corpus):
         f"--url={server.base_url}",
     ]
     environment = os.environ | {"TERM": "xterm", "COLUMNS": "120", "PYTHONUTF8": "1"}
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=terminal, env=environment) as process:
+    heed_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job ignores it
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stderr=terminal, env=environment, preexec_fn=heed_ctrl_c
+    ) as process:
         try:
             with process.stdin:
                 process.stdin.write(corpus.read_bytes())
