@@ -5,8 +5,8 @@ import signal
 import subprocess
 import sys
 from contextlib import suppress
-from functools import partial
 from dataclasses import fields
+from functools import partial
 
 import pytest
 
