@@ -2,9 +2,13 @@ import numpy as np
 import pytest
 from gensim.models import KeyedVectors
 
+from nearword.embeddings import Embeddings
 from nearword.errors import InvalidInput
 from nearword.formats.evaluation_sets import read_evaluation_set
 from nearword.model.evaluation import score
+from nearword.model.folder import StoredModel
+from nearword.model.queries import Model
+from nearword.text.tokenizer import Tokenizer
 from tests.support.planted import CLUSTERS, TEXTS, train_model
 
 WORDS = [word for cluster in CLUSTERS for word in cluster]
@@ -12,7 +16,11 @@ WORDS = [word for cluster in CLUSTERS for word in cluster]
 
 @pytest.fixture(scope="module")
 def model():
-    return train_model(TEXTS, algorithm="skipgram", dim=12)
+    """Trained words of one cluster lie so close that rounding would decide between them."""
+    random = np.random.default_rng(0)
+    vectors = np.repeat(random.normal(size=(8, 12)), 12, axis=0) + 0.5 * random.normal(size=(96, 12))
+    embeddings = Embeddings(WORDS, np.ones(96, np.int64), vectors.astype(np.float32))
+    return Model(StoredModel.build(embeddings, Tokenizer(), {}))
 
 
 @pytest.fixture(scope="module")
