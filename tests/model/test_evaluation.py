@@ -77,6 +77,7 @@ def test_typos_count_only_unseen_spellings_of_known_words():
         "\ufeffWord 1,Word 2,Human (mean)\r\ncar,new york,7.5\r\n\r\n,,\r\ncat,dog,3\r\n",
         "Our ratings\n\nfirst;second;rating\ncar;new york;7,5\ncat; dog ;3;\n",
         'car "new york"   7.5\ncat dog 3',
+        "rating,first,second\n７.５,car,new\u00a0york\n3,cat,dog",
     ],
 )
 def test_files_as_people_save_them(text):
@@ -86,11 +87,18 @@ def test_files_as_people_save_them(text):
 
 def test_a_typo_files_header_is_no_row():
     assert read_evaluation_set(b"Typo,Correct\nteh,the\n", "typos")["rows"] == [["teh", "the"]]
+    assert read_evaluation_set(b"Correct,Typo\nthe,teh\n", "typos")["rows"] == [["teh", "the"]]
 
 
 @pytest.mark.parametrize(
     ("data", "cause"),
-    [(b"a b 1\nc d 2\ne f high\n", "line 3"), (b"", "no line holds"), (b"caf\xe9 b 1", "not UTF-8")],
+    [
+        (b"a b 1\nc d 2\ne f high\n", "line 3"),
+        (b"x,y,rating\na,b,\nc,d,1\ne,f,2", "line 2"),
+        (b"x,y,rating,id\na,b,1,q\nc,d,2,r", "line 2"),
+        (b"", "no line holds"),
+        (b"caf\xe9 b 1", "not UTF-8"),
+    ],
 )
 def test_bad_files_name_the_cause(data, cause):
     with pytest.raises(InvalidInput, match=cause):

@@ -22,7 +22,7 @@ router = APIRouter(tags=["models"])
 
 class EvaluateFields(BaseModel):
     name: str = Field("", max_length=255, description="The set's name, if it is not the file's.")
-    kind: Kind | None = Field(None, description="By default this is told from the file's columns.")
+    kind: Kind | None = Field(None, description="What the file's columns must hold.")
 
 
 class ScoreView(BaseModel):
