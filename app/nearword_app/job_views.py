@@ -52,6 +52,14 @@ class JobView(BaseModel):
     finished_at: datetime | None
 
 
+# For a route's decorator: what `started_reply` answers.
+STARTS_A_JOB: dict[str, Any] = {
+    "status_code": 202,
+    "response_model": JobView,
+    "responses": {200: {"model": JobView, "description": "The job succeeded within `wait`."}},
+}
+
+
 def view_jobs(service: Service, jobs: list[Job]) -> list[JobView]:
     if succeeded := {job.model for job in jobs if job.state == "succeeded"}:
         service.models.refresh(*succeeded)  # whoever learns of a version must be able to use it at once

@@ -48,12 +48,11 @@ class Chunks:
         return tokens
 
     def _span_at(self, start: int, end: int) -> Ids:
-        if self._boundaries == "isolate":
-            return self._tokens[start:end]
-        if self._boundaries == "concatenate":
-            span = self._tokens[start:end]
-            return span[span != BREAK]
         span = self._tokens[start:end]
+        if self._boundaries == "isolate":
+            return span
+        if self._boundaries == "concatenate":
+            return span[span != BREAK]
         breaks = span == BREAK
         sizes = np.where(breaks, len(self._padding), 1)
         padded = np.repeat(span, sizes)

@@ -89,7 +89,7 @@ class Batch(BaseModel):
 
     model_config = ConfigDict(extra="forbid")
 
-    words: list[Annotated[str, Field(min_length=0)]] = Field(examples=[["car", "student"]])
+    words: list[str] = Field(examples=[["car", "student"]])
     model: str = "default"
     resolve: Resolve = "auto"
 

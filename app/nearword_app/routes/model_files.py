@@ -9,7 +9,7 @@ from nearword.errors import InvalidInput
 from nearword.formats.exporting import SUFFIXES, ExportFormat, export_model
 from nearword.registry.jobs import JobRequest
 from nearword.registry.names import check_name
-from nearword_app.job_views import JobView
+from nearword_app.job_views import STARTS_A_JOB
 from nearword_app.routes.models import Name, NameOrVersion
 from nearword_app.service import service_of
 from nearword_app.starting import Order, start_job
@@ -21,9 +21,7 @@ router = APIRouter(tags=["models"])
 
 @router.post(
     "/models/{name}/import",
-    status_code=202,
-    response_model=JobView,
-    responses={200: {"model": JobView, "description": "The job succeeded within `wait`."}},
+    **STARTS_A_JOB,
     openapi_extra=openapi_for(JobFields, "file"),
 )
 async def import_file(request: Request, name: Name) -> Response:

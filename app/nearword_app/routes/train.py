@@ -10,7 +10,7 @@ from nearword.learning import plan
 from nearword.registry.jobs import JobRequest
 from nearword.registry.names import check_name, parse_reference
 from nearword.text.readers import ReadOptions
-from nearword_app.job_views import JobView
+from nearword_app.job_views import STARTS_A_JOB
 from nearword_app.service import Service, service_of
 from nearword_app.starting import Order, start_job
 from nearword_app.submissions import TrainFields, openapi_for, parse_fields
@@ -21,9 +21,7 @@ router = APIRouter(tags=["jobs"])
 
 @router.post(
     "/train",
-    status_code=202,
-    response_model=JobView,
-    responses={200: {"model": JobView, "description": "The job succeeded within `wait`."}},
+    **STARTS_A_JOB,
     openapi_extra=openapi_for(TrainFields, "corpus", with_options=True),
 )
 async def train(request: Request) -> Response:
