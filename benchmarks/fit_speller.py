@@ -18,13 +18,13 @@ from pathlib import Path
 import numpy as np
 from scipy.optimize import minimize
 
-from nearword.formats.evaluation_sets import read_evaluation_set
-from nearword.model.folder import StoredModel
-from nearword.model.spelling.index import SpellingIndex
-from nearword.model.spelling.letters import fold
-from nearword.model.spelling.speller import FEATURES, WEIGHTS_FILE, Speller
+from nearword.corpus.reading.readers import CorpusFile, Reader
+from nearword.evaluation.sets import read_evaluation_set
+from nearword.model.index.spelling import SpellingIndex
+from nearword.model.stored import StoredModel
 from nearword.model.vocabulary import Vocabulary
-from nearword.text.readers import CorpusFile, Reader
+from nearword.search.spelling.speller import FEATURES, WEIGHTS_FILE, Speller
+from nearword.text.letters import fold
 
 # Vocabularies are cut to several sizes, so that the weights suit small models too.
 MISSPELLINGS_AT_SIZE = {300: 1000, 3000: 2000, 20_000: 4000, None: 16_000}

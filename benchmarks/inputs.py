@@ -9,10 +9,10 @@ import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from nearword.corpus.reading.readers import CorpusFile, Reader
 from nearword.embeddings import sum_rows
-from nearword.formats.tables import row_blocks
-from nearword.model.folder import StoredModel
-from nearword.text.readers import CorpusFile, Reader
+from nearword.formats.model_file import row_blocks
+from nearword.model.stored import StoredModel
 
 MB = 10**6
 

@@ -17,10 +17,10 @@ from symspellpy import SymSpell, Verbosity
 from benchmarks.report import print_table
 from benchmarks.typos import mistype
 from nearword.errors import NearwordError
-from nearword.formats.evaluation_sets import read_evaluation_set
-from nearword.model.evaluation import score
-from nearword.model.queries import Model
-from nearword.model.spelling.letters import fold
+from nearword.evaluation.scores import score
+from nearword.evaluation.sets import read_evaluation_set
+from nearword.lookups import Model
+from nearword.text.letters import fold
 
 GENERATED = 1000
 

@@ -19,9 +19,9 @@ from benchmarks.inputs import spliced
 from benchmarks.misspellings import generated_pairs
 from benchmarks.report import print_table
 from nearword.errors import NearwordError
-from nearword.formats.evaluation_sets import read_evaluation_set
-from nearword.model.queries import Model
-from nearword.model.spelling.index import SpellingIndex
+from nearword.evaluation.sets import read_evaluation_set
+from nearword.lookups import Model
+from nearword.model.index.spelling import SpellingIndex
 from nearword.model.vocabulary import Vocabulary
 
 

@@ -17,14 +17,14 @@ from typing import Any
 from benchmarks.inputs import MB, text_of
 from benchmarks.report import print_table
 from benchmarks.service import run_job, serving
+from nearword.corpus.encoding.encoded import EncodedCorpus
+from nearword.corpus.encoding.prepare import prepare_corpus
+from nearword.corpus.reading.readers import CorpusFile, Reader
 from nearword.files import write_whole
 from nearword.limits import Limits
 from nearword.options import Options
 from nearword.progress import no_progress
-from nearword.text.corpus import prepare_corpus
-from nearword.text.encoded import EncodedCorpus
-from nearword.text.readers import CorpusFile, Reader
-from nearword.training.trainer import settle, train
+from nearword.training.trainer import resolve_options, train
 
 Row = list[str]
 
@@ -50,7 +50,7 @@ def encode(path: Path, options: Options, scratch: Path) -> EncodedCorpus:
 
 
 def one_epoch(corpus: EncodedCorpus, options: Options) -> None:
-    train(corpus, settle(options, corpus), Limits())
+    train(corpus, resolve_options(options, corpus), Limits())
 
 
 def corpus_rows(corpus: Path, megabytes: int, scratch: Path) -> Iterator[Row]:

@@ -21,8 +21,8 @@ import orjson
 
 from benchmarks.report import print_table
 from benchmarks.typos import mistype
-from nearword.formats.evaluation_sets import read_evaluation_set
-from nearword.model.queries import Model
+from nearword.evaluation.sets import read_evaluation_set
+from nearword.lookups import Model
 from tests.support.opensearch import opensearch, recipe
 
 BATCH = 100

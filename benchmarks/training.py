@@ -25,13 +25,13 @@ from benchmarks.inputs import documents
 from benchmarks.peers import PEERS
 from benchmarks.report import print_table
 from benchmarks.service import published, run_job, serving
-from nearword.formats.evaluation_sets import read_evaluation_set
+from nearword.corpus.reading.readers import CorpusFile
+from nearword.evaluation.scores import answerable, score
+from nearword.evaluation.sets import read_evaluation_set
 from nearword.formats.importing import import_model
 from nearword.limits import Limits
-from nearword.model.evaluation import answerable, score
-from nearword.model.queries import Model
+from nearword.lookups import Model
 from nearword.progress import no_progress
-from nearword.text.readers import CorpusFile
 from nearword.text.tokenizer import Tokenizer
 from tests.support.server import Server, job_processes
 

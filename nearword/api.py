@@ -8,16 +8,17 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from nearword.choices import ExportFormat
+from nearword.corpus.reading.readers import CorpusFile, Reader, ReadOptions
 from nearword.errors import InvalidInput, NearwordError, NotFound
 from nearword.files import write_whole
-from nearword.formats.exporting import ExportFormat, export_model
+from nearword.formats.exporting import export_model
 from nearword.formats.importing import import_model
 from nearword.learning import learn
 from nearword.limits import Limits
-from nearword.model.queries import Model
+from nearword.lookups import Model
 from nearword.options import Options
 from nearword.progress import Progress, no_progress
-from nearword.text.readers import CorpusFile, Reader, ReadOptions
 
 __all__ = ["Model", "NearwordError", "Options", "export", "load", "open_published", "train"]
 
@@ -35,9 +36,19 @@ def train(
     progress: Progress = no_progress,
     **more_options: Any,
 ) -> Model:
-    """Trains on a file, on several `Path`s, or on texts, each a document, which are read once.
+    """Trains a model in this process.
 
-    Give options as keywords (`dim=50`), or as `Options`, which a type checker can see into.
+    Args:
+        corpus: A file, several `Path`s, or texts, each a document, which are read once.
+        options: How to train. The same may be given as keywords, such as `dim=50`.
+        base: A model whose training is to go on.
+        field: Where a record's text is.
+        encoding: The files' encoding, if it is not UTF-8.
+        format: The files' format, if it cannot be told from them.
+        progress: Is told each phase, and the share of it that is done.
+
+    Returns:
+        The model, ready to be asked.
     """
     options = replace(options or Options(), **more_options)
     reading = ReadOptions((field,) if isinstance(field, str) else tuple(field), encoding, format)
@@ -50,7 +61,14 @@ def train(
 
 
 def load(path: AnyPath) -> Model:
-    """Opens a folder that `Model.save` wrote, or reads a fastText, word2vec or GloVe file."""
+    """Opens a model.
+
+    Args:
+        path: A folder that `Model.save` wrote, or a fastText, word2vec or GloVe file.
+
+    Returns:
+        The model. A folder is mapped into memory; a file is read and indexed.
+    """
     if Path(path).is_dir():
         return Model.open(Path(path))
     with TemporaryDirectory(prefix="nearword-") as scratch:
@@ -58,18 +76,29 @@ def load(path: AnyPath) -> Model:
 
 
 def export(model: Model, path: AnyPath, format: ExportFormat) -> None:
-    """Writes a file that fastText or gensim loads."""
+    """Writes a file that fastText or gensim loads.
+
+    Args:
+        model: What to write.
+        path: The file, which is replaced only once the new one is whole.
+        format: Only `fasttext` carries n-grams.
+    """
     write_whole(Path(path), export_model(model.stored, format))
 
 
 def open_published(model: str = "default", data_dir: AnyPath | None = None) -> Model:
-    """Opens `NAME`'s live version, or `NAME@VERSION`, from a service's database and storage.
+    """Opens a version from a service's database and storage, which the `NEARWORD_*` variables name.
 
-    They are found as the service finds them: by the `NEARWORD_*` variables, and `data_dir`.
+    Args:
+        model: `NAME` for the live version, or `NAME@VERSION`.
+        data_dir: The service's data folder, in place of `NEARWORD_DATA_DIR`.
+
+    Returns:
+        That version. It does not follow later promotions.
     """
-    from nearword.registry.names import parse_reference
-    from nearword.registry.registry import Registry
-    from nearword.registry.settings import load_settings
+    from nearword.db.names import parse_reference
+    from nearword.registry import Registry
+    from nearword.settings import load_settings
 
     settings = load_settings(data_dir=data_dir)
     if not (settings.database_url or (settings.data_dir / "nearword.db").exists()):

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from nearword.jit import compiled
 from nearword.text.ngrams import NgramScheme
 
 Floats = NDArray[np.float32]
@@ -63,7 +63,7 @@ class Embeddings:
             self.trained.restore[:] = np.linalg.solve(matrix, self.trained.restore)
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def sum_rows(rows: Floats, starts: NDArray[np.int64], at: NDArray[np.intp]) -> NDArray[np.float64]:
     """For each group, the sum of rows[at[starts[group]:starts[group + 1]]]. A row of -1 is left out."""
     sums = np.zeros((len(starts) - 1, rows.shape[1]))

@@ -1,32 +1,20 @@
 """Text in, embeddings out. The service's jobs and the Python API both come through here."""
 
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
+from nearword.corpus.encoding.prepare import prepare_corpus
+from nearword.corpus.reading.readers import Reader
 from nearword.embeddings import Embeddings
 from nearword.errors import InvalidInput
-from nearword.model.folder import StoredModel
+from nearword.model.stored import StoredModel
+from nearword.model.unindexed import UnindexedModel
 from nearword.options import Options
-from nearword.text.corpus import prepare_corpus
-from nearword.text.readers import Reader
-from nearword.text.tokenizer import Tokenizer
-from nearword.training.checkpoints import Shelf
+from nearword.training.checkpoints import CheckpointStore
 from nearword.training.devices import choose_device
-from nearword.training.trainer import settle, train
-
-
-@dataclass(frozen=True)
-class Learned:
-    """A model before it is indexed."""
-
-    embeddings: Embeddings
-    tokenizer: Tokenizer
-    origin: dict[str, Any]
-
-    def indexed(self) -> StoredModel:
-        return StoredModel.build(self.embeddings, self.tokenizer, self.origin)
+from nearword.training.trainer import resolve_options, train
 
 
 def learn(
@@ -35,8 +23,8 @@ def learn(
     options: Options,
     scratch: Path,
     base: StoredModel | None = None,
-    shelf: Shelf | None = None,
-) -> Learned:
+    checkpoints: CheckpointStore | None = None,
+) -> UnindexedModel:
     """Trains on blocks that come from `reader`, under its limits and reporting to its progress."""
     limits, origin = reader.limits, dict[str, Any]()
 
@@ -44,24 +32,24 @@ def learn(
         origin.update(facts)
         reader.progress(phase, done, **facts)
 
-    options = plan(options, base)
+    options = continuing_options(options, base)
     options.check_limits(limits)
     choose_device(options)  # so that a missing GPU is found before the corpus is read
     corpus, tokenizer = prepare_corpus(
         blocks, options, scratch, limits, report, base.tokenizer if base else None
     )
-    options = settle(options, corpus)
+    resolved = resolve_options(options, corpus)
     summary = corpus.summary() | {"fields": reader.fields, "skipped": {**reader.skipped, **corpus.skipped}}
-    report("training", 0, options=options.as_dict(), corpus=summary)
+    report("training", 0, options=resolved.as_dict(), corpus=summary)
     start = Embeddings(base.words, base.counts, base.units, base.ngrams, base.trained) if base else None
-    embeddings = train(corpus, options, limits, report, start, shelf)
+    embeddings = train(corpus, resolved, limits, report, start, checkpoints)
     origin["tokens_learnt"] = corpus.tokens + (
         base.origin.get("tokens_learnt", int(base.counts.sum())) if base else 0
     )
-    return Learned(embeddings, tokenizer, origin)
+    return UnindexedModel(embeddings, tokenizer, origin)
 
 
-def plan(options: Options, base: StoredModel | None) -> Options:
+def continuing_options(options: Options, base: StoredModel | None) -> Options:
     """The options, with what a base model decides filled in."""
     if base is None:
         return options

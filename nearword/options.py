@@ -1,16 +1,23 @@
-"""Training options: their meaning, their checks and their corpus-dependent defaults."""
+"""Training options as they are asked for: their meaning and their checks."""
 
-import math
 from bisect import bisect
-from dataclasses import asdict, dataclass, field, fields, replace
+from dataclasses import Field, asdict, dataclass, field, fields, replace
 from typing import Any, ClassVar, Literal, get_args
 
 from nearword.errors import InvalidInput
-from nearword.limits import Limits, usable_cores
+from nearword.limits import Limits
+
+Algorithm = Literal["fasttext", "fasttext-cbow", "skipgram", "cbow"]
+LossName = Literal["negative", "softmax"]
+Boundaries = Literal["isolate", "concatenate", "pad"]
+Combine = Literal["mean", "sum"]
+Vectors = Literal["input", "output", "both"]
+TokenizerKind = Literal["words", "whitespace"]
+Device = Literal["auto", "cpu", "cuda"]
 
 
 def _option(default: Any, description: str, **bounds: float) -> Any:
-    """A default of None stands for "not set": `Options.for_corpus` chooses the value."""
+    """A default of None stands for "not set": `for_corpus` chooses the value."""
     return field(default=default, metadata={"description": description, **bounds})
 
 
@@ -24,52 +31,54 @@ class Options:
 
     __pydantic_config__: ClassVar[dict[str, Any]] = {"extra": "forbid"}
 
-    algorithm: Literal["fasttext", "fasttext-cbow", "skipgram", "cbow"] = _option(
+    algorithm: Algorithm | None = _option(
         None, "The model; `fasttext` by default. Its two kinds also give vectors for unseen words."
     )
-    loss: Literal["negative", "softmax"] = _option(
+    loss: LossName = _option(
         "negative", "Logistic loss against sampled words, or the exact softmax over the vocabulary."
     )
-    dim: int = _option(None, "Numbers in a vector; 100 by default.", ge=1)
+    dim: int | None = _option(None, "Numbers in a vector; 100 by default.", ge=1)
     window: int = _option(5, "Words of context on each side.", ge=1)
     shrink_window: bool = _option(True, "Draw each word's reach from 1 to `window`.")
-    boundaries: Literal["isolate", "concatenate", "pad"] = _option(
+    boundaries: Boundaries = _option(
         "isolate", "At a document's end windows stop, run on, or meet START and STOP tokens."
     )
-    combine: Literal["mean", "sum"] = _option(
-        None, "How CBOW's context and a word's n-gram rows are combined."
+    combine: Combine | None = _option(None, "How CBOW's context and a word's n-gram rows are combined.")
+    vectors: Vectors | None = _option(None, "Which table is published.")
+    whiten: bool | None = _option(
+        None, "Damp the vectors' strongest directions, which otherwise rule every cosine."
     )
-    vectors: Literal["input", "output", "both"] = _option(None, "Which table is published.")
-    whiten: bool = _option(None, "Damp the vectors' strongest directions, which otherwise rule every cosine.")
-    blend_forms: bool = _option(None, "Turn each vector towards the word's other forms, as `car` to `cars`.")
-    negative: int = _option(None, "Sampled words for each true one.", ge=1)
-    sample: float = _option(
+    blend_forms: bool | None = _option(
+        None, "Turn each vector towards the word's other forms, as `car` to `cars`."
+    )
+    negative: int | None = _option(None, "Sampled words for each true one.", ge=1)
+    sample: float | None = _option(
         None, "Thin out words commoner than this share of the text; 0 keeps all.", ge=0, le=1
     )
-    lr: float = _option(None, "The learning rate at the start; it falls to zero.", gt=0, le=1000)
-    epochs: int = _option(None, "Passes over the corpus.", ge=1, le=10_000)
-    min_count: int = _option(None, "Leave out words seen fewer times.", ge=1, le=2**62)
-    min_n: int = _option(None, "The shortest character n-gram.", ge=1)
-    max_n: int = _option(None, "The longest character n-gram.", ge=1)
-    buckets: int = _option(None, "Hash buckets for n-grams.", ge=1, le=2**31 - 1)
-    jamo: bool = _option(None, "Take Korean n-grams over letters (jamo), not syllables.")
-    tokenizer: Literal["words", "whitespace"] = _option(
+    lr: float | None = _option(None, "The learning rate at the start; it falls to zero.", gt=0, le=1000)
+    epochs: int | None = _option(None, "Passes over the corpus.", ge=1, le=10_000)
+    min_count: int | None = _option(None, "Leave out words seen fewer times.", ge=1, le=2**62)
+    min_n: int | None = _option(None, "The shortest character n-gram.", ge=1)
+    max_n: int | None = _option(None, "The longest character n-gram.", ge=1)
+    buckets: int | None = _option(None, "Hash buckets for n-grams.", ge=1, le=2**31 - 1)
+    jamo: bool | None = _option(None, "Take Korean n-grams over letters (jamo), not syllables.")
+    tokenizer: TokenizerKind | None = _option(
         None, "`words` by default; `whitespace` only splits, for text that is already analysed."
     )
-    lowercase: bool = _option(None, "Fold letter case (`words` tokenizer only).")
-    phrases: bool = _option(None, "Learn collocations such as `new york` as single words.")
+    lowercase: bool | None = _option(None, "Fold letter case (`words` tokenizer only).")
+    phrases: bool | None = _option(None, "Learn collocations such as `new york` as single words.")
     seed: int = _option(1, "On one CPU thread, the same seed gives the same vectors.", ge=0, le=2**63 - 1)
-    threads: int = _option(
+    threads: int | None = _option(
         None, "Processor threads; by default up to one a core. The softmax's BLAS has its own.", ge=1, le=1024
     )
-    device: Literal["auto", "cpu", "cuda"] = _option("auto", "Where to train.")
+    device: Device = _option("auto", "Where to train.")
 
     def __post_init__(self) -> None:
         for option in fields(self):
             value = getattr(self, option.name)
             if value is not None or option.default is not None:
-                _check_value(option.name, value, option.type, option.metadata)
-        for name, reason in self._without_effect().items():
+                _check_value(option.name, value, value_type(option), option.metadata)
+        for name, reason in self.without_effect().items():
             if getattr(self, name) is not None:
                 raise _refuse(f"`{name}` has no effect {reason}; leave it out.")
         if self.subwords and self.vectors == "output":
@@ -99,38 +108,6 @@ class Options:
     def min_count_for(self, tokens: int) -> int:
         return self.min_count or (1, 2, 3, 5)[bisect((50_000, 2_000_000, 10_000_000), tokens)]
 
-    def for_corpus(self, tokens: int, vocabulary: int, korean: bool = False) -> "Options":
-        """These options with a value for each one that takes effect."""
-        min_n = min(3, self.max_n or 3)
-        passes = 8 * (16_000_000 / tokens) ** 0.4  # as many as measure best at the lowest rate
-        epochs = self.epochs or max(5, min(30, round(passes)))
-        refine = tokens >= 1_000_000  # with less text, output rows and weak directions are mostly noise
-        vectors = self.vectors or ("both" if refine else "input")
-        defaults = {
-            "algorithm": "fasttext",
-            "dim": 100,
-            "tokenizer": "words",
-            "phrases": False,
-            "combine": "mean",
-            "vectors": vectors,
-            # Unseen words lie along the strongest directions, which a small corpus cannot spare.
-            "whiten": tokens >= 10_000_000 if self.subwords else refine,
-            "blend_forms": self.subwords and vectors == "both",
-            "negative": 11 if refine and tokens < 100_000_000 and self.subwords and not self.cbow else 5,
-            "sample": float(f"{max(2e-4 if self.subwords else 1e-3, 1 / vocabulary):.2g}"),
-            "lr": self._default_rate(passes / epochs, vocabulary),
-            "epochs": epochs,
-            "min_count": self.min_count_for(tokens),
-            "min_n": min_n,
-            "max_n": max(6, self.min_n or min_n),
-            "buckets": 2_000_000,
-            "jamo": korean,
-            "lowercase": True,
-            # Threads that keep meeting on the same few rows overwrite each other's updates.
-            "threads": min(usable_cores(), 1 + vocabulary // 200),
-        }
-        return self._filled(defaults)
-
     def continuing(self, base: dict[str, Any], model: dict[str, Any]) -> "Options":
         """These options for going on from a model: `base` are its options, `model` what cannot change."""
         for name, value in model.items():
@@ -143,22 +120,11 @@ class Options:
         return options._filled(model | {name: base.get(name) for name in kept})
 
     def _filled(self, values: dict[str, Any]) -> "Options":
-        decided = self.as_dict().keys() | self._without_effect().keys()
+        decided = self.as_dict().keys() | self.without_effect().keys()
         return replace(self, **{name: value for name, value in values.items() if name not in decided})
 
-    def _default_rate(self, haste: float, vocabulary: int) -> float:
-        """`haste` is how many times fewer epochs are run than the corpus could use."""
-        rate = (0.0125 if self.algorithm == "skipgram" else 0.025) * min(2, max(1, haste))
-        context = self.window + 1 if self.shrink_window else 2 * self.window
-        if self.cbow:
-            # With few words, a window holds each many times, and each copy takes the whole gradient.
-            rate /= 1 + 2 * context / math.sqrt(vocabulary)
-        if self.combine == "sum":
-            # A sum of n rows moves n times as far as their mean does, while output rows do not.
-            rate /= math.sqrt((20 if self.subwords else 1) * (context if self.cbow else 1))
-        return float(f"{rate:.2g}")
-
-    def _without_effect(self) -> dict[str, str]:
+    def without_effect(self) -> dict[str, str]:
+        """The options that these others make pointless, each with the reason."""
         reasons = {}
         if not self.subwords:
             for name in ("min_n", "max_n", "buckets", "jamo"):
@@ -170,6 +136,11 @@ class Options:
         if self.tokenizer == "whitespace":
             reasons["lowercase"] = "with tokenizer=whitespace, which changes no text"
         return reasons
+
+
+def value_type(option: Field[Any]) -> Any:
+    """The option's type, without None."""
+    return get_args(option.type)[0] if option.default is None else option.type
 
 
 def _check_value(name: str, value: Any, kind: Any, bounds: Any) -> None:

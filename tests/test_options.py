@@ -3,6 +3,7 @@ import pytest
 from nearword.errors import InvalidInput
 from nearword.limits import usable_cores
 from nearword.options import Options
+from nearword.training.options import for_corpus
 from tests.support.planted import learn_texts
 
 
@@ -28,18 +29,18 @@ def test_impossible_options_are_named(options, named):
 
 
 def test_defaults_keep_what_was_set_and_skip_what_has_no_effect():
-    used = Options(algorithm="cbow", epochs=2).for_corpus(10**7, 10**5).as_dict()
+    used = for_corpus(Options(algorithm="cbow", epochs=2), 10**7, 10**5).as_dict()
     assert (used["epochs"], used["min_count"], used["dim"]) == (2, 5, 100)
     assert "buckets" not in used
 
 
 def test_ngram_lengths_make_room_for_the_one_that_was_set():
-    assert Options(max_n=2).for_corpus(10**7, 10**5).min_n == 2
-    assert Options(min_n=8).for_corpus(10**7, 10**5).max_n == 8
+    assert for_corpus(Options(max_n=2), 10**7, 10**5).min_n == 2
+    assert for_corpus(Options(min_n=8), 10**7, 10**5).max_n == 8
 
 
 def test_small_corpora_get_more_epochs_and_keep_rarer_words():
-    small, large = Options().for_corpus(10**4, 10**3), Options().for_corpus(10**9, 10**6)
+    small, large = for_corpus(Options(), 10**4, 10**3), for_corpus(Options(), 10**9, 10**6)
     assert small.epochs > large.epochs
     assert small.min_count < large.min_count
 
@@ -50,11 +51,11 @@ def test_jamo_is_for_corpora_that_are_mostly_korean(text, jamo):
 
 
 def test_a_tiny_vocabulary_is_not_shared_between_threads_unless_asked():
-    assert Options().for_corpus(10**7, 50).threads == 1
-    assert Options(threads=4).for_corpus(10**7, 50).threads == 4
-    assert Options().for_corpus(10**7, 10**6).threads == usable_cores()
+    assert for_corpus(Options(), 10**7, 50).threads == 1
+    assert for_corpus(Options(threads=4), 10**7, 50).threads == 4
+    assert for_corpus(Options(), 10**7, 10**6).threads == usable_cores()
 
 
 def test_forms_are_blended_unless_a_plain_table_or_no_ngrams_were_asked_for():
     asked = ({}, {"vectors": "input"}, {"algorithm": "cbow"})
-    assert [Options(**each).for_corpus(10**7, 10**5).blend_forms for each in asked] == [True, False, False]
+    assert [for_corpus(Options(**each), 10**7, 10**5).blend_forms for each in asked] == [True, False, False]

@@ -11,10 +11,11 @@ import uvicorn
 from fastapi import FastAPI
 from starlette.types import ASGIApp
 
-from nearword.registry.settings import Settings
-from nearword_app.access import Access, describe_keys
-from nearword_app.gate import Gate
-from nearword_app.problems import PROBLEMS, handle_errors
+from nearword.settings import Settings
+from nearword_app.http.access import Access, describe_keys
+from nearword_app.http.errors import PROBLEMS, handle_errors
+from nearword_app.http.fast_path import FastPath
+from nearword_app.http.middleware import Middleware
 from nearword_app.routes import (
     evaluation,
     jobs,
@@ -28,8 +29,7 @@ from nearword_app.routes import (
     texts,
     train,
 )
-from nearword_app.service import Service
-from nearword_app.shortcut import Shortcut
+from nearword_app.service.service import Service
 
 
 def create_app(service: Service, access: Access) -> ASGIApp:
@@ -64,7 +64,7 @@ def create_app(service: Service, access: Access) -> ASGIApp:
         app.include_router(module.router)
     if access.has_keys:
         describe_keys(app.openapi())
-    return Gate(Shortcut(app, [*lookups.router.routes, *texts.router.routes]), service, access)
+    return Middleware(FastPath(app, [*lookups.router.routes, *texts.router.routes]), service, access)
 
 
 def serve(settings: Settings) -> None:

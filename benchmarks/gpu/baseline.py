@@ -8,7 +8,7 @@ import torch
 from torch import nn
 from torch.nn.functional import logsigmoid
 
-from nearword.training.backend import Problem
+from nearword.training.backend import TrainingTask
 from nearword.training.batched import BatchedBackend, Windows
 from nearword.training.cuda.arrays import TorchArrays
 
@@ -18,12 +18,12 @@ _BATCH = 1 << 15  # positions
 class TorchBaseline(BatchedBackend):
     chunk_tokens = 1 << 21
 
-    def __init__(self, problem: Problem) -> None:
-        super().__init__(problem, TorchArrays())
-        inputs, outputs = (table[:, : problem.options.dim].contiguous() for table in self.read)
+    def __init__(self, task: TrainingTask) -> None:
+        super().__init__(task, TorchArrays())
+        inputs, outputs = (table[:, : task.options.dim].contiguous() for table in self.read)
         self._inputs = nn.EmbeddingBag.from_pretrained(inputs, freeze=False, mode="sum", sparse=True)
         self._outputs = nn.Embedding.from_pretrained(outputs, freeze=False, sparse=True)
-        self._optimiser = torch.optim.SGD([self._inputs.weight, self._outputs.weight], problem.options.lr)
+        self._optimiser = torch.optim.SGD([self._inputs.weight, self._outputs.weight], task.options.lr)
 
     def _train(self, windows: Windows, first_rate: float, last_rate: float) -> torch.Tensor:
         total = torch.zeros((), device=self._arrays.device)

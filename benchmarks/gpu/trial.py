@@ -13,19 +13,21 @@ import triton
 from numpy.typing import NDArray
 
 from benchmarks.gpu.baseline import TorchBaseline
-from benchmarks.gpu.cases import ALGORITHMS, EXTREME_STEPS, HARD, STEPS, with_softmax
-from benchmarks.gpu.corpora import Sample, generate
 from benchmarks.report import print_table
+from nearword.corpus.encoding.encoded import EncodedCorpus
 from nearword.errors import NearwordError
 from nearword.limits import Limits, usable_cores
 from nearword.options import Options
-from nearword.text.encoded import EncodedCorpus
 from nearword.training.chunks import Chunks
 from nearword.training.cuda.arrays import INTERPRETED
 from nearword.training.cuda.proof import step_fault
 from nearword.training.devices import gpu_problem
 from nearword.training.loop import run_epochs
-from nearword.training.trainer import pose, train
+from nearword.training.options import ResolvedOptions, for_corpus
+from nearword.training.tasks import prepare_task
+from nearword.training.trainer import train
+from tests.support.samples import Sample, generate
+from tests.support.training_cases import ALGORITHMS, EXTREME_STEPS, HARD, STEPS, with_softmax
 
 _QUALITY_GAP = 0.015  # the most by which the GPU's mean score may trail the CPU's
 _TINY = {"dim": 12, "epochs": 2, "lr": 0.2, "sample": 0}
@@ -52,15 +54,15 @@ class Trial:
         return Run(facts["words_per_second"], time.perf_counter() - began, self.sample.scores(embeddings))
 
     def baseline_speed(self, case: Case) -> float:
-        problem, _ = pose(self.corpus, replace(self._options(case), epochs=1), Limits())
-        backend, facts = TorchBaseline(problem), dict[str, Any]()
-        chunks = Chunks(self.corpus.path, problem.words, problem.options)
+        task, _ = prepare_task(self.corpus, replace(self._options(case), epochs=1), Limits())
+        backend, facts = TorchBaseline(task), dict[str, Any]()
+        chunks = Chunks(self.corpus.path, task.words, task.options)
         for _ in ("to warm up", "timed"):
-            run_epochs(problem, backend, chunks, lambda *_, **news: facts.update(news))
+            run_epochs(task, backend, chunks, lambda *_, **news: facts.update(news))
         return facts["words_per_second"]
 
-    def _options(self, case: Case) -> Options:
-        return Options(**self._given | case).for_corpus(self.corpus.tokens, len(self.corpus.words))
+    def _options(self, case: Case) -> ResolvedOptions:
+        return for_corpus(Options(**self._given | case), self.corpus.tokens, len(self.corpus.words))
 
 
 def run(sample: Sample | None) -> None:

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from typing import Literal, get_args
+from typing import get_args
 
+from nearword.choices import ExportFormat
 from nearword.errors import InvalidInput
 from nearword.formats import fasttext, word2vec
-from nearword.model.folder import StoredModel
+from nearword.model.stored import StoredModel
 
-ExportFormat = Literal["fasttext", "word2vec", "word2vec-binary"]
 SUFFIXES: dict[ExportFormat, str] = {"fasttext": ".bin", "word2vec": ".vec", "word2vec-binary": ".w2v.bin"}
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nearword.embeddings import Floats, NgramRows, sum_rows
-from nearword.formats.tables import (
+from nearword.formats.model_file import (
     LONGEST_WORD,
     Malformed,
     ModelFile,
@@ -21,7 +21,7 @@ from nearword.formats.tables import (
     vector_blocks,
 )
 from nearword.limits import Limits
-from nearword.model.folder import StoredModel
+from nearword.model.stored import StoredModel
 from nearword.text.ngrams import NgramScheme
 
 MAGIC = struct.pack("<i", 793712314)

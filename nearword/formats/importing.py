@@ -6,18 +6,18 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from nearword.corpus.reading.archives import CorpusFile, Unpacker
 from nearword.embeddings import Embeddings, Floats, TrainedTables
 from nearword.errors import InvalidInput
 from nearword.formats import fasttext, word2vec
-from nearword.formats.tables import Malformed, ModelFile, row_blocks, spooled
-from nearword.learning import Learned
+from nearword.formats.model_file import Malformed, ModelFile, row_blocks, spooled
 from nearword.limits import Limits
+from nearword.model.unindexed import UnindexedModel
 from nearword.progress import Progress
 from nearword.text.tokenizer import Tokenizer
-from nearword.text.unpacking import CorpusFile, Unpacker
 
 
-def import_model(file: CorpusFile, scratch: Path, limits: Limits, progress: Progress) -> Learned:
+def import_model(file: CorpusFile, scratch: Path, limits: Limits, progress: Progress) -> UnindexedModel:
     """The large tables are mapped from nameless files in `scratch`, and outlive that folder."""
     skipped: Counter[str] = Counter()
     try:
@@ -27,7 +27,7 @@ def import_model(file: CorpusFile, scratch: Path, limits: Limits, progress: Prog
     except Malformed as error:
         raise InvalidInput("bad_model_file", f"{file.name or 'The file'} {error}.") from error
     imported = {"file": file.name, "format": content.format, "skipped": dict(skipped)}
-    return Learned(
+    return UnindexedModel(
         embeddings, Tokenizer("whitespace", lowercase=False), content.origin | {"imported": imported}
     )
 

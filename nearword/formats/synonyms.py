@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 import regex
 
-from nearword.model.synonyms import Rules
+from nearword.search.synonyms import Rules
 
 # What the engines' `stop` filter removes unless it is given a list.
 ENGLISH_STOP_WORDS = (

@@ -10,8 +10,9 @@ from statistics import multimode
 import numpy as np
 import orjson
 
+from nearword.corpus.reading.archives import HEAD_BYTES, Source
 from nearword.embeddings import Floats
-from nearword.formats.tables import (
+from nearword.formats.model_file import (
     BLOCK_BYTES,
     LONGEST_WORD,
     Malformed,
@@ -21,8 +22,7 @@ from nearword.formats.tables import (
     vector_blocks,
 )
 from nearword.limits import Limits
-from nearword.model.folder import StoredModel
-from nearword.text.unpacking import HEAD_BYTES, Source
+from nearword.model.stored import StoredModel
 
 _HEADER = re.compile(rb"\s*(\d{1,18})[ \t]+(\d{1,18})[ \t\r]*\n")
 _NUMBER = re.compile(rb"[-+]?(?:(?:\d++\.?\d*+|\.\d++)(?:e[-+]?\d++)?|nan|inf)", re.IGNORECASE)

@@ -1,0 +1,1 @@
+"""The stored model, its indexes and word lookups."""

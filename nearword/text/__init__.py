@@ -1,0 +1,1 @@
+"""Words: the tokeniser, letters, character n-grams and word forms."""

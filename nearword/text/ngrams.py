@@ -9,6 +9,8 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from nearword.jit import compiled
+
 END_OF_LINE = "</s>"  # fastText's own token, which has no n-grams
 HANGUL = re.compile("[가-힣]+")
 
@@ -35,7 +37,7 @@ class NgramScheme:
         return f"<{word}>".encode(errors="surrogateescape")
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _hash_ngrams(
     text: NDArray[np.uint8], ends: NDArray[np.int64], min_n: int, max_n: int, buckets: int
 ) -> tuple[NDArray[np.int64], NDArray[np.int32]]:

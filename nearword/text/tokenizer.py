@@ -5,15 +5,16 @@ import unicodedata
 from collections.abc import Collection, Container, Iterator
 from dataclasses import asdict, dataclass
 from functools import lru_cache
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 import regex
 
 from nearword.errors import InvalidInput, NotFound
-from nearword.text import words
+from nearword.options import TokenizerKind
+from nearword.text import rules_1
 
 PHRASE_WORDS = 4  # the most words in a phrase
-_RULES = {1: words}  # by revision
+_RULES = {1: rules_1}  # by revision
 _GRAPHEME = regex.compile(r"\X")
 pieces = re.compile(r"[^ \t-\r]+").findall  # what stands between white space
 
@@ -26,7 +27,7 @@ class Span(NamedTuple):
 
 @dataclass(frozen=True)
 class Tokenizer:
-    kind: Literal["words", "whitespace"] = "words"
+    kind: TokenizerKind = "words"
     lowercase: bool = True
     revision: int = max(_RULES)
 
@@ -103,7 +104,7 @@ class Tokenizer:
             yield Span(token, start, end := start + len(token))
 
     def _located_by_grapheme(self, text: str) -> Iterator[Span]:
-        """Once decomposed, a text is the sum of its graphemes."""
+        """Idempotency decomposed, a text is the sum of its graphemes."""
         parts, sources, at = [], list[tuple[int, int]](), 0
         for grapheme in _GRAPHEME.finditer(text):
             parts.append(_searchable(self, grapheme[0]))

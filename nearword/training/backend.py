@@ -6,22 +6,22 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from nearword.embeddings import Floats, Ids
-from nearword.options import Options
 from nearword.training.bags import Bags
+from nearword.training.options import ResolvedOptions
 from nearword.training.sampling import Sampling
 
 _CACHE_LINE_FLOATS = 16
 
 
 @dataclass(frozen=True)
-class Problem:
+class TrainingTask:
     """What every back end starts from.
 
     Ids from `words` up are the START and STOP markers of `boundaries=pad`. Skip-gram only predicts
     them and CBOW only reads them; neither draws them as negatives.
     """
 
-    options: Options  # with every default chosen
+    options: ResolvedOptions
     words: int
     tokens: int  # in one epoch
     bags: Bags
@@ -43,7 +43,7 @@ class Backend(Protocol):
         """Subsamples the tokens, which it may overwrite, and trains on them. Windows stop at BREAK."""
 
     def sync(self) -> None:
-        """Brings the problem's `inputs` and `outputs` up to date."""
+        """Brings the task's `inputs` and `outputs` up to date."""
 
 
 def new_table(rows: int, dim: int) -> Floats:

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from nearword.embeddings import Counts, Floats, Ids
+from nearword.jit import compiled
 from nearword.text.ngrams import NgramScheme
 
 
@@ -74,7 +74,7 @@ def lay_out(words: Sequence[str], scheme: NgramScheme | None, summed: bool, mark
     )
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@compiled(fastmath=True)
 def mean_vectors(bags: Bags, table: Floats, count: int) -> Floats:
     """The mean of the rows of each of the first `count` bags."""
     vectors = np.zeros((count, table.shape[1]), np.float32)

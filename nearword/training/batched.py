@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from nearword.corpus.encoding.interner import BREAK
 from nearword.embeddings import Ids
-from nearword.text.interner import BREAK
 from nearword.training.arrays import Array, Arrays
-from nearword.training.backend import Loss, Problem
+from nearword.training.backend import Loss, TrainingTask
 
 _LEAST_STEPS = 4000  # one after another in a whole run, so that capped rows still have time to learn
 _SAFE_PUSH = 0.5  # the learning rate times the number of true pairs that push one row at once
@@ -53,26 +53,26 @@ class Examples(NamedTuple):
     sizes: Array  # of the windows, as a column of floats
 
 
-def positions_at_once(problem: Problem, least: int, most: int) -> int:
-    return max(least, min(most, problem.words, problem.tokens * problem.options.epochs // _LEAST_STEPS))
+def positions_at_once(task: TrainingTask, least: int, most: int) -> int:
+    return max(least, min(most, task.words, task.tokens * task.options.epochs // _LEAST_STEPS))
 
 
 class BatchedBackend(ABC):
     chunk_tokens: int
     threads = 1
 
-    def __init__(self, problem: Problem, arrays: Arrays) -> None:
-        self._problem, self._options, self._arrays, self._xp = problem, problem.options, arrays, arrays.xp
-        upload, bags = arrays.upload, problem.bags
+    def __init__(self, task: TrainingTask, arrays: Arrays) -> None:
+        self._task, self._options, self._arrays, self._xp = task, task.options, arrays, arrays.xp
+        upload, bags = arrays.upload, task.bags
         # The same tables, unless a check parts them to see one exact step.
-        self.read = self.written = Tables(upload(problem.inputs), upload(problem.outputs))
+        self.read = self.written = Tables(upload(task.inputs), upload(task.outputs))
         self._bag_starts, self._bag_rows = upload(bags.starts), upload(bags.rows)
         self._bag_weights, self._gains = upload(bags.weights), upload(bags.gains)
         # BREAK indexes the last item of these two.
         self._bag_sizes = upload(np.append(np.diff(bags.starts), 0))
-        self._keep = upload(np.append(problem.sampling.keep, 2**31))
+        self._keep = upload(np.append(task.sampling.keep, 2**31))
         self._bag_owners = arrays.owners(self._bag_sizes)
-        self._noise = upload(problem.sampling.noise)
+        self._noise = upload(task.sampling.noise)
         self._lock = threading.Lock()
 
     def train(self, tokens: Ids, first_rate: float, last_rate: float, seed: int) -> Loss:
@@ -84,8 +84,8 @@ class BatchedBackend(ABC):
 
     def sync(self) -> None:
         with self._lock:
-            self._arrays.download(self.written.inputs, self._problem.inputs)
-            self._arrays.download(self.written.outputs, self._problem.outputs)
+            self._arrays.download(self.written.inputs, self._task.inputs)
+            self._arrays.download(self.written.outputs, self._task.outputs)
 
     @abstractmethod
     def _train(self, windows: Windows, first_rate: float, last_rate: float) -> Array:
@@ -98,7 +98,7 @@ class BatchedBackend(ABC):
         ends = xp.concatenate([places[:1] - 1, places[breaks], places[-1:] + 1])
         documents = xp.cumsum(breaks, 0)
         reaches = 1 + arrays.integers(window, len(tokens)) if self._options.shrink_window else window
-        has_window = ~breaks & (tokens < self._problem.words)
+        has_window = ~breaks & (tokens < self._task.words)
         firsts = xp.where(has_window, xp.maximum(places - reaches, ends[documents] + 1), places)
         lasts = xp.where(has_window, xp.minimum(places + reaches, ends[documents + 1] - 1), places)
         return Windows(tokens, firsts, lasts, lasts - firsts)

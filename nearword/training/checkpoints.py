@@ -9,12 +9,14 @@ from typing import Protocol
 
 import numpy as np
 
-from nearword.text.encoded import EncodedCorpus
-from nearword.training.backend import Problem
+from nearword.corpus.encoding.encoded import EncodedCorpus
+from nearword.training.backend import TrainingTask
+
+_STATE = "state.json"
 
 
 @dataclass
-class Course:
+class TrainingState:
     """How far training has come."""
 
     done: float = 0  # in epochs
@@ -23,7 +25,7 @@ class Course:
     examples: int = 0
 
 
-class Shelf(Protocol):
+class CheckpointStore(Protocol):
     """Where checkpoints are kept, and how often."""
 
     def due(self) -> bool: ...
@@ -35,30 +37,31 @@ class Shelf(Protocol):
 
 
 class Checkpoints:
-    def __init__(self, shelf: Shelf, problem: Problem, corpus: EncodedCorpus) -> None:
-        self.due = shelf.due
-        self._shelf = shelf
-        self._tables = {"inputs.npy": problem.inputs, "outputs.npy": problem.outputs}
+    def __init__(self, store: CheckpointStore, task: TrainingTask, corpus: EncodedCorpus) -> None:
+        self.due = store.due
+        self._store = store
+        self._tables = {"inputs.npy": task.inputs, "outputs.npy": task.outputs}
         # Another machine may go on, with its own threads and device.
-        options = replace(problem.options, threads=1, device="cpu").as_dict()
-        digest = hashlib.sha256(json.dumps([options, problem.inputs.shape, corpus.words]).encode())
+        options = replace(task.options, threads=1, device="cpu").as_dict()
+        digest = hashlib.sha256(json.dumps([options, task.inputs.shape, corpus.words]).encode())
         digest.update(corpus.counts.tobytes())
         self._fingerprint = digest.hexdigest()
 
-    def save(self, course: Course) -> None:
+    def save(self, state: TrainingState) -> None:
         def write(folder: Path) -> None:
             for name, table in self._tables.items():
                 np.save(folder / name, table, allow_pickle=False)
-            (folder / "course.json").write_text(json.dumps({self._fingerprint: asdict(course)}))
+            (folder / _STATE).write_text(json.dumps({self._fingerprint: asdict(state)}))
 
-        self._shelf.keep(write, sum(table.nbytes for table in self._tables.values()))
+        self._store.keep(write, sum(table.nbytes for table in self._tables.values()))
 
-    def restore(self) -> Course:
+    def restore(self) -> TrainingState:
         """Fills the tables from the latest checkpoint, unless that was of another corpus or other options."""
-        folder = self._shelf.latest()
-        saved = json.loads((folder / "course.json").read_text()).get(self._fingerprint) if folder else None
-        if not (folder and saved):
-            return Course()
+        folder = self._store.latest()
+        if not (folder and (folder / _STATE).exists()):
+            return TrainingState()
+        if not (saved := json.loads((folder / _STATE).read_text()).get(self._fingerprint)):
+            return TrainingState()
         for name, table in self._tables.items():
             table[:] = np.load(folder / name, mmap_mode="r", allow_pickle=False)
-        return Course(**saved)
+        return TrainingState(**saved)

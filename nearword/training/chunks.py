@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from nearword.corpus.encoding.interner import BREAK
 from nearword.embeddings import Ids
-from nearword.options import Options
-from nearword.text.interner import BREAK
+from nearword.training.options import ResolvedOptions
 
 _SPAN_TOKENS = 1024
 _MOST_SPANS = 1 << 20
@@ -21,7 +21,7 @@ class Chunks:
     Mixing matters because corpora are often sorted, by topic or by date.
     """
 
-    def __init__(self, path: Path, words: int, options: Options) -> None:
+    def __init__(self, path: Path, words: int, options: ResolvedOptions) -> None:
         self._path, self._size = path, path.stat().st_size // 4
         self._boundaries = options.boundaries
         start, stop = [words] * options.window, [words + 1] * options.window

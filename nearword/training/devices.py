@@ -11,7 +11,7 @@ from typing import Literal
 from nearword.errors import Unavailable
 from nearword.limits import MIB, Limits
 from nearword.options import Options
-from nearword.training.backend import Backend, Problem
+from nearword.training.backend import Backend, TrainingTask
 from nearword.training.cpu.arrays import NumpyArrays
 from nearword.training.cpu.backend import CpuBackend
 from nearword.training.softmax import SoftmaxBackend
@@ -58,11 +58,11 @@ def choose_device(options: Options) -> Literal["cpu", "cuda"]:
     return "cpu" if problem else "cuda"
 
 
-def open_backend(problem: Problem, limits: Limits) -> Backend:
-    if problem.options.device == "cuda":
-        from nearword.training.cuda.opening import GpuBackend  # imports torch
+def open_backend(task: TrainingTask, limits: Limits) -> Backend:
+    if task.options.device == "cuda":
+        from nearword.training.cuda.checked_backend import GpuBackend  # imports torch
 
-        return GpuBackend(problem, limits)
-    if problem.options.loss == "softmax":
-        return SoftmaxBackend(problem, NumpyArrays(), _CPU_SOFTMAX_BYTES)
-    return CpuBackend(problem)
+        return GpuBackend(task, limits)
+    if task.options.loss == "softmax":
+        return SoftmaxBackend(task, NumpyArrays(), _CPU_SOFTMAX_BYTES)
+    return CpuBackend(task)

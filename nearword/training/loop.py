@@ -11,11 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nearword.errors import InvalidInput
-from nearword.options import Options
 from nearword.progress import Progress
-from nearword.training.backend import Backend, Loss, Problem
-from nearword.training.checkpoints import Checkpoints, Course
+from nearword.training.backend import Backend, Loss, TrainingTask
+from nearword.training.checkpoints import Checkpoints, TrainingState
 from nearword.training.chunks import Chunks
+from nearword.training.options import ResolvedOptions
 
 _DIVERGED = 10  # times the loss of an untrained model
 
@@ -28,16 +28,16 @@ class _Step(NamedTuple):
 
 
 def run_epochs(
-    problem: Problem,
+    task: TrainingTask,
     backend: Backend,
     chunks: Chunks,
     progress: Progress,
-    course: Course | None = None,
+    state: TrainingState | None = None,
     checkpoints: Checkpoints | None = None,
 ) -> list[float]:
-    """Trains the problem's tables, from where `course` stands, and returns each epoch's mean loss."""
-    options, course = problem.options, course or Course()
-    began, done_before = time.perf_counter(), course.done
+    """Trains the task's tables, from where `state` stands, and returns each epoch's mean loss."""
+    options, state = task.options, state or TrainingState()
+    began, done_before = time.perf_counter(), state.done
 
     def train(step: _Step) -> tuple[float, Loss]:
         rates = (options.lr * (1 - done / options.epochs) for done in (step.first, step.last))
@@ -51,28 +51,28 @@ def run_epochs(
                 while waiting:
                     yield waiting.popleft().result()
                 backend.sync()
-                checkpoints.save(course)
+                checkpoints.save(state)
             waiting.append(pool.submit(train, step))
             if len(waiting) > 4 * backend.threads:
                 yield waiting.popleft().result()
         yield from (job.result() for job in waiting)
 
     with ThreadPoolExecutor(backend.threads) as pool:
-        for epoch in range(len(course.losses), options.epochs):
+        for epoch in range(len(state.losses), options.epochs):
             steps = _steps(chunks, backend.chunk_tokens, options.seed, epoch)
             for done, loss in results(step for step in steps if step.last > done_before):
-                course.done = done
-                course.total += loss.total
-                course.examples += int(loss.examples)
-                _check_converging(course.total / max(course.examples, 1), problem, epoch)
-                speed = (done - done_before) * problem.tokens / (time.perf_counter() - began)
+                state.done = done
+                state.total += loss.total
+                state.examples += int(loss.examples)
+                _check_converging(state.total / max(state.examples, 1), task, epoch)
+                speed = (done - done_before) * task.tokens / (time.perf_counter() - began)
                 progress("training", done / options.epochs, words_per_second=round(speed))
-            _check_examples(course.examples, options)
-            course.losses.append(course.total / course.examples)
-            course.total = course.examples = 0
-            progress("training", course.done / options.epochs, losses=course.losses.copy())
+            _check_examples(state.examples, options)
+            state.losses.append(state.total / state.examples)
+            state.total = state.examples = 0
+            progress("training", state.done / options.epochs, losses=state.losses.copy())
     backend.sync()
-    return course.losses
+    return state.losses
 
 
 def _steps(chunks: Chunks, chunk_tokens: int, seed: int, epoch: int) -> Iterator[_Step]:
@@ -82,10 +82,10 @@ def _steps(chunks: Chunks, chunk_tokens: int, seed: int, epoch: int) -> Iterator
     return map(_Step, dealt, marks, marks[1:], random.integers(2**63, size=len(dealt)).tolist())
 
 
-def _check_converging(loss: float, problem: Problem, epoch: int) -> None:
-    options = problem.options
+def _check_converging(loss: float, task: TrainingTask, epoch: int) -> None:
+    options = task.options
     untrained = (
-        math.log(problem.words + 2) if options.loss == "softmax" else math.log(2) * (options.negative + 1)
+        math.log(task.words + 2) if options.loss == "softmax" else math.log(2) * (options.negative + 1)
     )
     if not loss < _DIVERGED * untrained:
         raise InvalidInput(
@@ -95,7 +95,7 @@ def _check_converging(loss: float, problem: Problem, epoch: int) -> None:
         )
 
 
-def _check_examples(examples: float, options: Options) -> None:
+def _check_examples(examples: float, options: ResolvedOptions) -> None:
     if not examples:
         raise InvalidInput(
             "no_usable_text",

@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from nearword.embeddings import Counts
+from nearword.jit import compiled
 
 _ALWAYS = 2**31 - 1
 
@@ -25,7 +25,7 @@ def sampling_tables(counts: Counts, sample: float, noise_exponent: float, marker
     return Sampling((keep * _ALWAYS).astype(np.int32), _alias_table(noise / noise.mean()))
 
 
-@njit(cache=True)
+@compiled()
 def _alias_table(weights: NDArray[np.float64]) -> NDArray[np.int32]:
     """Walker's method: each light word's column is filled up from a heavy word. Weights average 1."""
     table = np.empty((len(weights), 2), np.int32)

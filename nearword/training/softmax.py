@@ -6,7 +6,7 @@ A skip-gram position has one distribution for all the words of its window, so it
 import math
 
 from nearword.training.arrays import Array, Arrays
-from nearword.training.backend import Problem
+from nearword.training.backend import TrainingTask
 from nearword.training.batched import BatchedBackend, Tables, Windows, positions_at_once
 
 _LEAST_BATCH = 32
@@ -14,15 +14,15 @@ _BATCHES_A_CHUNK = 64
 
 
 class SoftmaxBackend(BatchedBackend):
-    def __init__(self, problem: Problem, arrays: Arrays, batch_bytes: int) -> None:
+    def __init__(self, task: TrainingTask, arrays: Arrays, batch_bytes: int) -> None:
         """A batch is as large as is stable, and as fits in about `batch_bytes`."""
-        super().__init__(problem, arrays)
-        options = problem.options
+        super().__init__(task, arrays)
+        options = task.options
         # Skip-gram also predicts the markers.
-        self._classes = problem.words if options.cbow else len(problem.outputs)
-        rows = 2 * options.window * len(problem.bags.rows) // problem.words
-        position_bytes = 4 * (self._classes + rows * problem.inputs.shape[1])
-        self._batch = positions_at_once(problem, _LEAST_BATCH, batch_bytes // position_bytes)
+        self._classes = task.words if options.cbow else len(task.outputs)
+        rows = 2 * options.window * len(task.bags.rows) // task.words
+        position_bytes = 4 * (self._classes + rows * task.inputs.shape[1])
+        self._batch = positions_at_once(task, _LEAST_BATCH, batch_bytes // position_bytes)
         self.chunk_tokens = _BATCHES_A_CHUNK * self._batch
 
     def _train(self, windows: Windows, first_rate: float, last_rate: float) -> Array:

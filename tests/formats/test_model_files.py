@@ -14,14 +14,14 @@ import pytest
 from gensim.models import KeyedVectors
 from gensim.models.fasttext import load_facebook_vectors
 
+from nearword.corpus.reading.readers import Reader
 from nearword.embeddings import Embeddings
 from nearword.errors import InvalidInput, NotFound, TooLarge
 from nearword.formats.exporting import export_model
 from nearword.learning import learn
-from nearword.model.folder import StoredModel
-from nearword.model.queries import Model
+from nearword.lookups import Model
+from nearword.model.stored import StoredModel
 from nearword.options import Options
-from nearword.text.readers import Reader
 from nearword.text.tokenizer import Tokenizer
 from tests.support.model_files import KNOWN, LINES, UNSEEN, imported, peer_model
 

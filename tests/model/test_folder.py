@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from nearword.errors import InvalidInput
+from nearword.lookups import Model
 from nearword.model.folder import MANIFEST
-from nearword.model.queries import Model
 from nearword.model.vocabulary import Vocabulary
 from tests.support.planted import CLUSTERS, TEXTS, learn_texts, train_model
 
@@ -60,3 +60,10 @@ def test_words_with_the_same_checksum_stay_apart():
     words = Vocabulary.of(["plumless", "ёж", "buckeroo"])
     assert [words.find(word) for word in words] == [0, 1, 2]
     assert Vocabulary.of(["plumless"]).find("buckeroo") is None
+
+
+def test_indexing_leaves_the_embeddings_as_they_were():
+    learned = learn_texts(TEXTS, dim=12)
+    before = learned.embeddings.vectors.copy()
+    learned.indexed()
+    np.testing.assert_array_equal(learned.embeddings.vectors, before)

@@ -43,7 +43,10 @@ def test_exact_search_spans_its_blocks():
 def test_a_second_cluster_lies_in_another_direction_than_the_first():
     centres = np.array([[1, 0.3, 0], [1, 0.4, 0], [1, 0, 0.45], [0, 1, 0]], np.float32)
     centres /= np.linalg.norm(centres, axis=1, keepdims=True)
-    assert codes.homes(np.array([[1, 0, 0], [0, 1, 0]], np.float32), centres).tolist() == [[0, 2], [3, 1]]
+    assert codes.assign_clusters(np.array([[1, 0, 0], [0, 1, 0]], np.float32), centres).tolist() == [
+        [0, 2],
+        [3, 1],
+    ]
 
 
 def test_k_may_exceed_the_vocabulary():

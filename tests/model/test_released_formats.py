@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from nearword.lookups import Model
 from nearword.model.folder import FORMAT
-from nearword.model.queries import Model
 from tests.support.planted import train_model
 from tests.support.shop import LOG
 

@@ -7,8 +7,8 @@ import sys
 import pytest
 
 from nearword.errors import InvalidInput
-from nearword.registry.settings import Settings
-from nearword_app.access import Access
+from nearword.settings import Settings
+from nearword_app.http.access import Access
 from tests.support.server import NO_GPU, Server, environment, free_port, problem, wait_for
 
 READ, WRITE = "read-0123456789abcdef", "write-0123456789abcdef"

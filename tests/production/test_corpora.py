@@ -3,8 +3,8 @@
 import pytest
 
 from nearword.errors import Forbidden, InvalidInput, TooLarge
-from nearword.registry.corpora import Corpora
-from nearword.registry.store import FolderStore
+from nearword.storage.corpora import Corpora
+from nearword.storage.local import FolderStore
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import time
 import psutil
 import pytest
 
-from nearword_worker.broker import Broker
+from nearword_worker.celery.broker import Broker
 from tests.support.programs import need
 from tests.support.server import ENDLESS, wait_for
 

@@ -14,7 +14,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nearword.limits import GIB, MIB
-from nearword_app.bodies import _Values
+from nearword_app.http.body_limits import _Values
 from tests.support.planted import CLUSTERS
 from tests.support.server import ENDLESS, QUICK, Server, problem, wait_for
 

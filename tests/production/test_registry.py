@@ -11,24 +11,26 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
+from nearword.db.database import Database
+from nearword.db.jobs import Idempotency, JobRequest, new_job_id
+from nearword.db.schema import metadata
+from nearword.db.uploads import upload_key
 from nearword.errors import Conflict, InvalidInput, NotFound, Unavailable
+from nearword.outages import outage_retries
 from nearword.progress import no_progress
-from nearword.registry.database import Database
-from nearword.registry.jobs import JobRequest, Once, new_job_id
-from nearword.registry.registry import Registry
-from nearword.registry.s3 import Bucket
-from nearword.registry.serving import ServedModels
-from nearword.registry.settings import Settings
-from nearword.registry.tables import metadata
-from nearword.registry.uploads import upload_key
-from nearword_worker.publishing import publish
+from nearword.registry import Registry
+from nearword.settings import Settings
+from nearword.storage.s3 import Bucket
+from nearword_app.service.served_models import ServedModels
+from nearword_worker.steps.publishing import publish
 from nearword_worker.sweeper import Sweeper
 from tests.support.planted import TEXTS, learn_texts
 from tests.support.server import QUICK, environment, free_port, wait_for
 
 
 def open_registry(data_dir, **settings):
-    registry = Registry(Settings(data_dir=data_dir, **settings))
+    settings = Settings(data_dir=data_dir, **settings)
+    registry = Registry(settings, outage_retries(settings))
     registry.database.migrate()
     return registry
 
@@ -122,7 +124,7 @@ def test_nul_and_broken_characters_are_stored(registry):
 
 
 def test_racing_repeats_make_one_job(registry):
-    once, together = Once("key", "fingerprint"), threading.Barrier(4)
+    once, together = Idempotency("key", "fingerprint"), threading.Barrier(4)
 
     def repeat(_):
         together.wait()
@@ -131,7 +133,7 @@ def test_racing_repeats_make_one_job(registry):
     with ThreadPoolExecutor(4) as pool:
         assert len(set(pool.map(repeat, range(4)))) == 1
     with pytest.raises(Conflict):
-        submit(registry, once=Once("key", "another"))
+        submit(registry, once=Idempotency("key", "another"))
 
 
 def test_an_upload_that_never_became_a_job_is_removed_once_it_is_old(registry):

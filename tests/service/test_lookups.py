@@ -1,10 +1,6 @@
-import asyncio
-
 import numpy as np
 import pytest
 
-import nearword
-from nearword_app.gathering import Gatherer
 from tests.support.planted import CLUSTERS
 from tests.support.server import problem
 
@@ -120,23 +116,10 @@ def test_openapi_describes_the_training_options(server):
         ("k=2", 422),
     ],
 )
-def test_the_shortcut_reads_a_query_as_the_framework_does(server, query, status):
+def test_the_fast_path_reads_a_query_as_the_framework_does(server, query, status):
     reply = server.get(f"/similar?{query}")
     assert (
         server.head(f"/similar?{query}").status_code == reply.status_code == status
     )  # HEAD goes the long way
     if status == 200:
         assert reply.json()["results"] == server.json("/similar", word=WORD, k=2)["results"]
-
-
-def test_words_that_arrive_together_each_get_their_own_neighbours(server):
-    model, gatherer = nearword.open_published("default", server.data_dir), Gatherer()
-    asked = [(WORD, 2), (STRANGER, 2), (WORD, 5), (NEIGHBOUR, 2)]
-
-    async def together():
-        return await asyncio.gather(
-            *(gatherer.neighbours(model, model.resolve(word), k) for word, k in asked)
-        )
-
-    for (word, k), found in zip(asked, asyncio.run(together()), strict=True):
-        assert dict(found) == pytest.approx(dict(model.similar(word, k)), abs=1e-5)

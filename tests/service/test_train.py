@@ -134,7 +134,7 @@ def test_models_and_jobs_outlive_a_killed_server(start_server):
     wait_for(lambda: not any((server.data_dir / "scratch").iterdir()))
 
 
-def test_jobs_are_forked_from_one_nursery_which_is_replaced_if_it_dies_and_never_left(start_server):
+def test_jobs_are_forked_from_one_forkserver_which_is_replaced_if_it_dies_and_never_left(start_server):
     server = start_server()
 
     def running(job_id, attempt=1):
@@ -143,14 +143,14 @@ def test_jobs_are_forked_from_one_nursery_which_is_replaced_if_it_dies_and_never
         return process, process.parent()
 
     cancelled, job_id = (server.submit("forked", **ENDLESS).json()["id"] for _ in range(2))
-    first, nursery = running(cancelled)
+    first, forkserver = running(cancelled)
     server.delete(f"/jobs/{cancelled}")
     second, same = running(job_id)
-    assert has_ended(first) and same == nursery
-    nursery.kill()
-    third, nursery = running(job_id, attempt=2)
+    assert has_ended(first) and same == forkserver
+    forkserver.kill()
+    third, forkserver = running(job_id, attempt=2)
     assert has_ended(second)
     server.delete(f"/jobs/{job_id}")
     wait_for(lambda: has_ended(third))
     server.process.kill()
-    wait_for(lambda: has_ended(nursery))
+    wait_for(lambda: has_ended(forkserver))

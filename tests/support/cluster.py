@@ -16,8 +16,8 @@ import psutil
 import psycopg
 import redis
 
-from nearword.registry.registry import Registry
-from nearword.registry.settings import Settings
+from nearword.registry import Registry
+from nearword.settings import Settings
 from tests.support.programs import need
 from tests.support.server import Server, environment, free_port, is_job, wait_for
 

@@ -17,7 +17,7 @@ from triton.backends.compiler import GPUTarget
 from nearword.options import Options
 from nearword.training.cuda import backend, kernel
 from nearword.training.cuda.arrays import TorchArrays
-from nearword.training.reference import Reference
+from nearword.training.cuda.reference import Reference
 
 
 def compiled(capability, options):
@@ -34,7 +34,7 @@ def compiled(capability, options):
     )
     TorchArrays.device, backend.most_programs = "cpu", lambda: 1
     reference = Reference(Options(**options), np.arange(5, dtype=np.int32))
-    backend.KernelBackend(reference.problem).train(reference.tokens, 0.1, 0.1, 0)
+    backend.KernelBackend(reference.task).train(reference.tokens, 0.1, 0.1, 0)
     return builds[0]
 
 

@@ -4,10 +4,10 @@ import random
 
 import fasttext
 
+from nearword.corpus.reading.readers import CorpusFile
 from nearword.formats.importing import import_model
 from nearword.limits import Limits
 from nearword.progress import no_progress
-from nearword.text.readers import CorpusFile
 
 KNOWN = ["car", "Car", "cars", "environment", "a", "café", "ёжик", "машина", "자동차", "차", "東京"]
 UNSEEN = ["enviroment", "cafés", "машинами", "자동차를", "carpet"]

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
+from nearword.corpus.reading.readers import Reader
 from nearword.learning import learn
-from nearword.model.queries import Model
+from nearword.lookups import Model
 from nearword.options import Options
-from nearword.text.readers import Reader
 
 
 def planted_clusters(clusters=8, size=12, seed=0):

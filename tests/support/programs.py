@@ -2,6 +2,8 @@
 
 import os
 import shutil
+import subprocess
+import sys
 
 import pytest
 
@@ -11,3 +13,10 @@ def need(program):
     if path := shutil.which(program):
         return path
     (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not installed")
+
+
+def python(*arguments, interpret):
+    environment = os.environ | {"TRITON_INTERPRET": str(int(interpret))}
+    result = subprocess.run([sys.executable, *arguments], env=environment, capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout

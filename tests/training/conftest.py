@@ -52,5 +52,5 @@ def interpreter(gpu):
 @pytest.fixture
 def gpu_without_proof(gpu, monkeypatch):
     """Under the interpreter, the proof takes longer than a tiny training."""
-    monkeypatch.setattr("nearword.training.cuda.opening.step_fault", lambda _: None)
+    monkeypatch.setattr("nearword.training.cuda.checked_backend.step_fault", lambda _: None)
     return gpu

@@ -5,24 +5,25 @@ import math
 import numpy as np
 import pytest
 
-from benchmarks.gpu.cases import ALGORITHMS, STEPS, with_softmax
-from benchmarks.gpu.corpora import generate, pack, unpack
+from nearword.corpus.encoding.interner import BREAK
 from nearword.errors import InvalidInput
 from nearword.limits import MIB, Limits
 from nearword.options import Options
-from nearword.text.interner import BREAK
 from nearword.training.cpu.arrays import NumpyArrays
-from nearword.training.reference import START, STOP
+from nearword.training.cuda.reference import START, STOP
+from nearword.training.options import for_corpus
 from nearword.training.softmax import SoftmaxBackend
-from nearword.training.trainer import pose
-from tests.support.planted import CLUSTERS, TEXTS, learn_texts
+from nearword.training.tasks import prepare_task
+from tests.support.planted import TEXTS, learn_texts
 from tests.support.reference import TOKENS, check_against_autograd
+from tests.support.samples import generate
+from tests.support.training_cases import ALGORITHMS, STEPS, with_softmax
 
 PADDED = [START, START, 0, 1, 2, STOP, STOP, BREAK, START, START, 3, STOP, STOP]
 
 
-def on_cpu(problem):
-    return SoftmaxBackend(problem, NumpyArrays(), MIB)
+def on_cpu(task):
+    return SoftmaxBackend(task, NumpyArrays(), MIB)
 
 
 @pytest.mark.parametrize("options", STEPS, ids=str)
@@ -54,7 +55,7 @@ def test_softmax_without_neighbours_is_an_error():
 
 @pytest.fixture(params=["numpy", "torch"])
 def drawing(request, tmp_path):
-    """A back end whose arrays are seeded, its problem and the text."""
+    """A back end whose arrays are seeded, its task and the text."""
     arrays = NumpyArrays()
     if request.param == "torch":
         request.getfixturevalue("gpu")
@@ -62,8 +63,10 @@ def drawing(request, tmp_path):
     arrays.seed(0)
     sample = generate(2, 5, 100, 2000)
     corpus = sample.corpus(tmp_path / "ids")
-    problem, _ = pose(corpus, Options(algorithm="skipgram", sample=0.02).for_corpus(10**6, 10), Limits())
-    return SoftmaxBackend(problem, arrays, MIB), corpus.counts, arrays.upload(sample.ids)
+    task, _ = prepare_task(
+        corpus, for_corpus(Options(algorithm="skipgram", sample=0.02), 10**6, 10), Limits()
+    )
+    return SoftmaxBackend(task, arrays, MIB), corpus.counts, arrays.upload(sample.ids)
 
 
 def test_subsampling_and_reaches_follow_the_options(drawing):
@@ -82,17 +85,3 @@ def test_negatives_follow_the_noise_distribution(drawing):
     backend, counts, _ = drawing
     drawn = np.bincount(backend._negatives(300_000).tolist())
     np.testing.assert_allclose(drawn / drawn.sum(), counts**0.75 / (counts**0.75).sum(), rtol=0.03)
-
-
-def test_a_packed_corpus_keeps_its_text_and_scores_a_model(tmp_path):
-    (tmp_path / "corpus.txt").write_text("\n".join(TEXTS))
-    pairs = [
-        f"{CLUSTERS[0][0].upper()}\t{word}\t{9 * (at == 0)}" for at in (0, 1) for word in CLUSTERS[at][1:]
-    ]
-    (tmp_path / "near.tsv").write_text("\n".join([*pairs, "unknown\twords\t1"]))
-    pack(tmp_path / "corpus.txt", [tmp_path / "near.tsv"], tmp_path / "packed")
-    sample = unpack(tmp_path / "packed")
-    assert [sample.words[word] for word in sample.ids if word != BREAK] == " ".join(TEXTS).split()
-    assert len(sample.sets["near"]) == len(pairs)
-    # The best that two levels of rating allow.
-    assert sample.scores(learn_texts(TEXTS, dim=12).embeddings) == pytest.approx([math.sqrt(3) / 2], abs=0.01)

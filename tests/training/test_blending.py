@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from nearword.training.blending import blend_forms
+from nearword.training.postprocess.blending import blend_forms
 from tests.support.planted import train_model
 from tests.support.shop import LOG
 

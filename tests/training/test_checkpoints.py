@@ -3,13 +3,13 @@ from itertools import count
 import numpy as np
 import pytest
 
+from nearword.corpus.reading.readers import Reader
 from nearword.learning import learn
 from nearword.options import Options
-from nearword.text.readers import Reader
 from tests.support.planted import TEXTS
 
 
-class FolderShelf:
+class FolderCheckpoints:
     """Takes one checkpoint, before the step of the given number."""
 
     def __init__(self, folder, at):
@@ -33,8 +33,8 @@ def run(tmp_path, at=None, texts=TEXTS, **options):
     scratch = tmp_path / f"scratch{len(list(tmp_path.iterdir()))}"
     scratch.mkdir()
     options = Options(**{"dim": 12, "epochs": 4, "threads": 1, "device": "cpu"} | options)
-    shelf = FolderShelf(tmp_path / "checkpoint", at)
-    return learn(reader, reader.texts(texts), options, scratch, shelf=shelf), shares[0]
+    store = FolderCheckpoints(tmp_path / "checkpoint", at)
+    return learn(reader, reader.texts(texts), options, scratch, checkpoints=store), shares[0]
 
 
 @pytest.mark.parametrize("at", [16, 17, 21])

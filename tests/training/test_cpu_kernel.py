@@ -11,7 +11,7 @@ from numba import njit
 from nearword.training.backend import new_table
 from nearword.training.cpu import simd
 from nearword.training.cpu.backend import CpuBackend
-from nearword.training.reference import START, STOP
+from nearword.training.cuda.reference import START, STOP
 from tests.support.reference import check_against_autograd
 
 ALGORITHMS = ["skipgram", "cbow", "fasttext", "fasttext-cbow"]

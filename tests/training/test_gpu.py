@@ -1,26 +1,25 @@
 import json
-import os
-import subprocess
-import sys
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 import torch
 
-from benchmarks.gpu.cases import STEPS, with_softmax
-from benchmarks.gpu.corpora import generate
 from nearword.errors import TooLarge, Unavailable
 from nearword.limits import GIB, Limits
 from nearword.options import Options
 from nearword.training.batched import Tables
-from nearword.training.trainer import pose
+from nearword.training.options import for_corpus
+from nearword.training.tasks import prepare_task
 from tests.support.planted import TEXTS, learn_texts
+from tests.support.programs import python
 from tests.support.reference import check_against_autograd
+from tests.support.samples import generate
+from tests.support.training_cases import STEPS, with_softmax
 
 pytest.importorskip("triton")
 
-from nearword.training.cuda import opening
+from nearword.training.cuda import checked_backend
 from nearword.training.cuda.backend import TILE, KernelBackend
 from nearword.training.cuda.proof import step_fault
 
@@ -100,8 +99,8 @@ def test_rate_caps_keep_programs_stable_that_miss_all_of_each_others_changes(
     if safe_push:
         monkeypatch.setattr("nearword.training.batched._SAFE_PUSH", safe_push)
     sample = generate(3, 4, 9, 13)
-    options = Options(algorithm="skipgram", dim=12, sample=0, lr=0.1).for_corpus(117, 12)
-    backend = KernelBackend(pose(sample.corpus(tmp_path / "ids"), options, Limits())[0])
+    options = for_corpus(Options(algorithm="skipgram", dim=12, sample=0, lr=0.1), 117, 12)
+    backend = KernelBackend(prepare_task(sample.corpus(tmp_path / "ids"), options, Limits())[0])
     backend.programs, losses = -(-len(sample.ids) // TILE), []
     for seed in range(10):
         backend.read = Tables(*map(torch.clone, backend.written))
@@ -115,7 +114,7 @@ def test_a_job_reports_its_device_and_auto_takes_the_gpu(gpu):
 
 
 def test_tables_too_large_for_the_gpu_are_refused_before_any_work(gpu, monkeypatch):
-    monkeypatch.setattr(opening, "_gpu_bytes", lambda: GIB)
+    monkeypatch.setattr(checked_backend, "_gpu_bytes", lambda: GIB)
     with pytest.raises(TooLarge, match="on the GPU needs about"):
         learn_texts(TEXTS[:8], device="cuda", dim=12)
 
@@ -128,13 +127,6 @@ def test_running_out_of_gpu_memory_is_explained(gpu_without_proof, monkeypatch, 
     monkeypatch.setattr(KernelBackend, stage, exhausted)
     with pytest.raises(TooLarge, match="GPU ran out of memory"):
         learn_texts(TEXTS[:8], device="cuda", dim=12)
-
-
-def python(*arguments, interpret):
-    environment = os.environ | {"TRITON_INTERPRET": str(int(interpret))}
-    result = subprocess.run([sys.executable, *arguments], env=environment, capture_output=True, text=True)
-    assert result.returncode == 0, result.stdout + result.stderr
-    return result.stdout
 
 
 def test_compiles_for_ampere_and_hopper_with_room_for_two_programs_a_processor():
@@ -150,16 +142,3 @@ def test_compiles_for_ampere_and_hopper_with_room_for_two_programs_a_processor()
         (addition,) = [name for name in build.instructions if name.startswith(("atom", "red"))]
         assert "relaxed" in addition
         assert ("v4" in addition) == (capability == 90)
-
-
-def test_training_and_the_gpu_command_need_only_four_libraries():
-    code = """
-import importlib, importlib.util, pkgutil, nearword.training as training
-assert not any(map(importlib.util.find_spec, ["pytest", "regex", "faiss", "orjson", "scipy"]))
-for module in pkgutil.walk_packages(training.__path__, "nearword.training."):
-    importlib.import_module(module.name)
-importlib.import_module("benchmarks.gpu.__main__").main()
-"""
-    printed = python("-m", "tests.support.bare", code, "run", interpret=True)
-    assert "| fasttext |" in printed
-    assert "All tests passed" in printed

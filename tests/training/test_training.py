@@ -3,10 +3,9 @@ import math
 import numpy as np
 import pytest
 
-from benchmarks.gpu.cases import ALGORITHMS, HARD, with_softmax
+from nearword.corpus.encoding.interner import BREAK
 from nearword.errors import InvalidInput, NotFound
 from nearword.options import Options
-from nearword.text.interner import BREAK
 from nearword.training.chunks import Chunks
 from nearword.training.sampling import sampling_tables
 from tests.support.planted import (
@@ -18,6 +17,7 @@ from tests.support.planted import (
     purity,
     train_model,
 )
+from tests.support.training_cases import ALGORITHMS, HARD, with_softmax
 
 
 @pytest.fixture(params=["cpu", "cuda", "cpu softmax", "cuda softmax"])

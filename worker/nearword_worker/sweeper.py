@@ -3,11 +3,11 @@
 import logging
 import time
 
+from nearword.db.jobs import UNFINISHED
+from nearword.db.uploads import upload_key
 from nearword.errors import NotFound
-from nearword.registry.jobs import UNFINISHED
-from nearword.registry.registry import Registry
-from nearword.registry.uploads import upload_key
-from nearword_worker.chores import Chore
+from nearword.periodic import PeriodicTask
+from nearword.registry import Registry
 
 log = logging.getLogger(__name__)
 
@@ -16,8 +16,8 @@ class Sweeper:
     def __init__(self, registry: Registry) -> None:
         self._registry, self._lease_seconds = registry, registry.settings.lease_seconds
         self._lapsed_since: dict[tuple[str, int], float] = {}
-        self._files = Chore(self.sweep_files, registry.settings.sweep_seconds)
-        self.chores = [Chore(self.requeue_lapsed, self._lease_seconds / 20), self._files]
+        self._files = PeriodicTask(self.sweep_files, registry.settings.sweep_seconds)
+        self.tasks = [PeriodicTask(self.requeue_lapsed, self._lease_seconds / 20), self._files]
 
     def sweep_soon(self) -> None:
         self._files.wake.set()

@@ -1,15 +1,16 @@
 """Calls a running service."""
 
-import secrets
+import io
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 from urllib.parse import quote
 
 import httpx
 
-from nearword_app.cli.output import Exit, Failure, progress_bar
+from nearword_app.cli.output import Exit, Failure, inert, progress_bar
 
 _EXITS = {
     **dict.fromkeys((400, 413, 415, 422), Exit.BAD_INPUT),
@@ -43,10 +44,10 @@ class Client:
         if not files:
             return self.call("POST", *path, query=query)
         with progress_bar() as bar:
-            form = _Form(part, files)
-            task = bar.add_task("uploading", total=form.size, note="")
-            content = form.blocks(lambda size: bar.advance(task, size))
-            return self.call("POST", *path, query=query, content=content, headers=form.headers)
+            size = sum(file.stat().st_size for file in files) if all(map(Path.is_file, files)) else None
+            sent = partial(bar.advance, bar.add_task("uploading", total=size, note=""))
+            form = [(part, (inert(file.name), _LazyFile(file, sent))) for file in files]
+            return self.call("POST", *path, query=query, files=form)
 
     @contextmanager
     def stream(
@@ -94,31 +95,25 @@ class Client:
             ) from error
 
 
-class _Form:
-    """A multipart body. httpx's own keeps all its files open at once, and takes a pipe to be empty."""
+class _LazyFile:
+    """Open only while it is being sent, so that a form may hold thousands."""
 
-    def __init__(self, part: str, files: Sequence[Path]) -> None:
-        boundary = secrets.token_hex(16)
-        self.headers = {"Content-Type": f"multipart/form-data; boundary={boundary}"}
-        self._pieces: list[bytes | Path] = []
-        for file in files:
-            name = "".join(each if each.isprintable() and each not in '"\\' else "_" for each in file.name)
-            head = f'--{boundary}\r\nContent-Disposition: form-data; name="{part}"; filename="{name}"\r\n\r\n'
-            self._pieces += [head.encode(), file, b"\r\n"]
-        self._pieces.append(f"--{boundary}--\r\n".encode())
-        self.size = None
-        if all(file.is_file() for file in files):
-            self.size = sum(
-                len(each) if isinstance(each, bytes) else each.stat().st_size for each in self._pieces
-            )
-            self.headers["Content-Length"] = str(self.size)
+    def __init__(self, path: Path, sent: Callable[[int], None]) -> None:
+        self._path, self._sent = path, sent
+        self._file: BinaryIO | None = None
 
-    def blocks(self, sent: Callable[[int], None]) -> Iterator[bytes]:
-        for piece in self._pieces:
-            if isinstance(piece, bytes):
-                yield piece
-                continue
-            with piece.open("rb") as file:
-                while block := file.read(1 << 20):
-                    yield block
-                    sent(len(block))
+    def read(self, size: int) -> bytes:
+        self._file = self._file or self._path.open("rb")
+        if not (block := self._file.read(size)):
+            self._file.close()
+        self._sent(len(block))
+        return block
+
+    def tell(self) -> int:
+        """httpx finds a length by seeking, and does without one if it cannot."""
+        if not self._path.is_file():
+            raise io.UnsupportedOperation
+        return 0
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        return self._path.stat().st_size if whence == io.SEEK_END else 0

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from nearword.errors import InvalidInput
-from nearword.options import Options
+from nearword.options import Options, value_type
 from nearword_app.cli.output import Exit, Failure
 
 if TYPE_CHECKING:
@@ -81,7 +81,7 @@ def with_training(command: Command) -> Command:
     flags = list(signature(Reading).parameters.values())
     for name, option in options.items():
         usual = "" if option.default is None else f"  [default: {str(option.default).lower()}]"
-        kind: Any = option.type
+        kind: Any = value_type(option)
         annotation = Annotated[kind | None, Option(help=option.metadata["description"] + usual)]
         flags.append(Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=annotation))
     return _gather(command, "training", query, flags)

@@ -1,10 +1,11 @@
 """Commands that start, follow and cancel jobs."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from typer import Argument, Option, Typer
 
+from nearword import choices
 from nearword_app.cli.flags import Files, Remote, with_remote, with_training
 from nearword_app.cli.following import Job, check_succeeded, summary, until_ended
 from nearword_app.cli.output import Exit, Failure, print_rows, say
@@ -13,7 +14,7 @@ commands = Typer()
 
 Name = Annotated[str, Option("--model", "-m", help="The model to add a version to.")]
 Promote = Annotated[
-    Literal["gated", "always", "never"],
+    choices.Promote,
     Option(help="Whether the new version goes live; `gated` if it passes the checks."),
 ]
 Detach = Annotated[bool, Option("--detach", help="Print the job's id and do not wait for it.")]

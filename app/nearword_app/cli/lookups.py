@@ -1,9 +1,10 @@
 """Commands that ask a model."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from typer import Option, Typer
 
+from nearword import choices
 from nearword_app.cli.flags import Model, Remote, with_remote
 from nearword_app.cli.output import print_rows, say
 
@@ -11,7 +12,7 @@ commands = Typer()
 
 K = Annotated[int, Option("-k", "--k", help="How many results.")]
 Resolve = Annotated[
-    Literal["auto", "subword", "exact"],
+    choices.Resolve,
     Option(help="For an unseen word, `auto` tries spelling and n-grams, and `subword` n-grams only."),
 ]
 
@@ -47,7 +48,7 @@ def analogy(
     b: str,
     c: str,
     k: K = 10,
-    method: Annotated[Literal["add", "mul"], Option(help="b - a + c, or 3CosMul.")] = "add",
+    method: Annotated[choices.AnalogyMethod, Option(help="b - a + c, or 3CosMul.")] = "add",
     model: Model = "default",
     resolve: Resolve = "auto",
 ) -> None:

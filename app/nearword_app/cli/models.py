@@ -2,10 +2,11 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from typer import Argument, Option, Typer
 
+from nearword import choices
 from nearword.files import write_whole
 from nearword_app.cli.flags import Files, Model, Remote, with_remote
 from nearword_app.cli.output import Exit, Failure, print_rows, progress_bar, say
@@ -50,7 +51,7 @@ def export(
     remote: Remote,
     file: Annotated[Path, Argument(dir_okay=False, readable=False)],
     format: Annotated[
-        Literal["fasttext", "word2vec", "word2vec-binary"] | None,
+        choices.ExportFormat | None,
         Option(help="By default word2vec for a .vec or .txt file, and otherwise fasttext."),
     ] = None,
     model: Model = "default",

@@ -4,12 +4,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, cast, get_args
 
 import typer
 
+from nearword import choices
+
 if TYPE_CHECKING:
-    from nearword.registry.settings import Settings
+    from nearword.settings import Settings
 
 commands = typer.Typer()
 
@@ -18,9 +20,7 @@ DataDir = Annotated[
 ]
 
 
-class QueueName(StrEnum):
-    cpu = "cpu"
-    gpu = "gpu"
+QueueName = StrEnum("QueueName", get_args(choices.Queue))  # type: ignore[misc]  # Typer takes no list of Literal
 
 
 @commands.command()
@@ -48,16 +48,16 @@ def worker(
 ) -> None:
     """Run jobs from the Celery broker at NEARWORD_BROKER_URL, one at a time."""
     with _settings(data_dir=data_dir) as settings:
-        from nearword_worker.consumer import consume
+        from nearword_worker.celery.consumer import consume
 
-        consume(settings, [name.value for name in queue or ()])
+        consume(settings, [cast(choices.Queue, name.value) for name in queue or ()])
 
 
 @commands.command()
 def migrate(data_dir: DataDir = None) -> None:
     """Bring the database's schema up to date. `serve` and `worker` also do so when they start."""
     with _settings(data_dir=data_dir) as settings:
-        from nearword.registry.registry import Registry
+        from nearword.registry import Registry
 
         Registry(settings).database.migrate()
 
@@ -66,8 +66,8 @@ def migrate(data_dir: DataDir = None) -> None:
 def _settings(**given: Any) -> Iterator["Settings"]:
     """What is wrong with them, or with what they point to, ends the command with a message."""
     from nearword.errors import NearwordError
-    from nearword.registry.settings import load_settings
-    from nearword_worker.logs import start_logging, with_cause
+    from nearword.logs import start_logging, with_cause
+    from nearword.settings import load_settings
 
     try:
         settings = load_settings(**given)

@@ -1,1 +1,1 @@
-"""HTTP routes. Each module here has a `router`, which the application includes."""
+"""HTTP routes. The application includes each module's `router`."""

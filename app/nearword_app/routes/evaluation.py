@@ -5,17 +5,17 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Path, Request
 from pydantic import BaseModel, Field
 
+from nearword.db.jobs import new_job_id
+from nearword.db.names import Reference, check_name
 from nearword.errors import InvalidInput, NotFound
-from nearword.formats.evaluation_sets import read_evaluation_set
-from nearword.model.evaluation import Kind, score
-from nearword.registry.jobs import new_job_id
-from nearword.registry.names import Reference, check_name
-from nearword.registry.serving import Served
-from nearword_app.lookup_shapes import FromVersion
+from nearword.evaluation.scores import Kind, score
+from nearword.evaluation.sets import read_evaluation_set
+from nearword_app.http.uploads import Upload, receive
 from nearword_app.routes.models import Name, NameOrVersion
-from nearword_app.service import Service, service_of
-from nearword_app.submissions import openapi_for, parse_fields
-from nearword_app.uploads import Upload, receive
+from nearword_app.schemas.job_fields import openapi_for, parse_fields
+from nearword_app.schemas.lookups import FromVersion
+from nearword_app.service.served_models import Served
+from nearword_app.service.service import Service, service_of
 
 router = APIRouter(tags=["models"])
 

@@ -5,10 +5,11 @@ from typing import Annotated
 from fastapi import APIRouter, Path, Query, Request
 from pydantic import BaseModel
 
-from nearword.registry.jobs import State
-from nearword.registry.names import check_name
-from nearword_app.job_views import JobView, view_jobs
-from nearword_app.service import service_of
+from nearword.db.jobs import State
+from nearword.db.names import check_name
+from nearword_app.routes.job_replies import view_jobs
+from nearword_app.schemas.jobs import JobView
+from nearword_app.service.service import service_of
 
 router = APIRouter(tags=["jobs"])
 

@@ -5,11 +5,12 @@ from typing import Annotated, Any, TypeVar
 
 from fastapi import APIRouter, Request, Response
 
+from nearword.choices import AnalogyMethod
 from nearword.errors import InvalidInput, NotFound, TooLarge
-from nearword.model.queries import AnalogyMethod, Neighbour
-from nearword.model.resolve import Resolved
-from nearword.registry.serving import Served
-from nearword_app.lookup_shapes import (
+from nearword.lookups import Neighbour
+from nearword.search.resolve import Resolved
+from nearword_app.http.replies import reply
+from nearword_app.schemas.lookups import (
     Analogy,
     Batch,
     How,
@@ -24,8 +25,8 @@ from nearword_app.lookup_shapes import (
     VectorItems,
     word_like,
 )
-from nearword_app.replies import reply
-from nearword_app.service import service_of
+from nearword_app.service.served_models import Served
+from nearword_app.service.service import service_of
 
 router = APIRouter(tags=["lookups"])
 

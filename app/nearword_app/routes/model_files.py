@@ -5,16 +5,17 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import StreamingResponse
 
+from nearword.choices import ExportFormat
+from nearword.db.jobs import JobRequest
+from nearword.db.names import check_name
 from nearword.errors import InvalidInput
-from nearword.formats.exporting import SUFFIXES, ExportFormat, export_model
-from nearword.registry.jobs import JobRequest
-from nearword.registry.names import check_name
-from nearword_app.job_views import STARTS_A_JOB
+from nearword.formats.exporting import SUFFIXES, export_model
+from nearword_app.http.uploads import Upload
+from nearword_app.routes.job_replies import STARTS_A_JOB
+from nearword_app.routes.job_submission import Submission, start_job
 from nearword_app.routes.models import Name, NameOrVersion
-from nearword_app.service import service_of
-from nearword_app.starting import Order, start_job
-from nearword_app.submissions import JobFields, openapi_for, parse_fields
-from nearword_app.uploads import Upload
+from nearword_app.schemas.job_fields import JobFields, openapi_for, parse_fields
+from nearword_app.service.service import service_of
 
 router = APIRouter(tags=["models"])
 
@@ -28,7 +29,7 @@ async def import_file(request: Request, name: Name) -> Response:
     """Makes a new version from a fastText `.bin` or `.vec`, word2vec or GloVe file, compressed or not."""
     check_name(name)
     parse_fields(request.query_params.multi_items(), JobFields)  # before a long upload
-    return await start_job(request, "import", "file", lambda upload: _understand(name, upload))
+    return await start_job(request, "import", "file", lambda upload: _parse(name, upload))
 
 
 @router.get(
@@ -51,8 +52,8 @@ async def export_file(
     )
 
 
-def _understand(name: str, upload: Upload) -> Order:
+def _parse(name: str, upload: Upload) -> Submission:
     given, _ = parse_fields(upload.fields, JobFields)
     if len(upload.names) != 1:
         raise InvalidInput("bad_upload", "Send one model file: as the multipart `file`, or as the body.")
-    return Order(name, JobRequest(files=upload.names, promote=given.promote), given.wait)
+    return Submission(name, JobRequest(files=upload.names, promote=given.promote), given.wait)

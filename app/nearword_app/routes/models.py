@@ -6,8 +6,8 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Path, Request
 from pydantic import BaseModel, ConfigDict, Field
 
-from nearword.registry.names import Reference, check_name, parse_reference
-from nearword_app.service import Service, service_of
+from nearword.db.names import Reference, check_name, parse_reference
+from nearword_app.service.service import Service, service_of
 
 router = APIRouter(tags=["models"])
 

@@ -5,7 +5,7 @@ from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_LATEST
 
 from nearword.errors import Unavailable
-from nearword_app.service import service_of
+from nearword_app.service.service import service_of
 
 router = APIRouter(tags=["operations"])
 

@@ -8,8 +8,8 @@ from pydantic import BaseModel, Field
 
 from nearword.errors import TooLarge
 from nearword.model.projection import project
-from nearword_app.lookup_shapes import FromVersion, How, ModelName
-from nearword_app.service import service_of
+from nearword_app.schemas.lookups import FromVersion, How, ModelName
+from nearword_app.service.service import service_of
 
 router = APIRouter(tags=["lookups"])
 

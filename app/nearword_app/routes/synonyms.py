@@ -6,12 +6,12 @@ from fastapi import APIRouter, Query, Request
 from fastapi.responses import PlainTextResponse
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
 
+from nearword.db.model_data import ModelData
+from nearword.db.names import check_name
 from nearword.formats.synonyms import ENGLISH_STOP_WORDS, loadable, write_rules
-from nearword.model.synonyms import Kind, Selection, choose_rules
-from nearword.registry.attachments import Attachments
-from nearword.registry.names import check_name
+from nearword.search.synonyms import Kind, Selection, choose_rules
 from nearword_app.routes.models import Name, NameOrVersion
-from nearword_app.service import Service, service_of
+from nearword_app.service.service import Service, service_of
 
 router = APIRouter(tags=["search"])
 
@@ -60,7 +60,9 @@ async def synonyms(
 
     def rules() -> str:
         lists, usable = _lists(service).of(served.name), loadable(query.stop_words.split())
-        return write_rules(choose_rules(served.model, selection, usable=usable, **lists))
+        return write_rules(
+            choose_rules(served.model.stored, served.model.resolver, selection, usable=usable, **lists)
+        )
 
     return PlainTextResponse(await service.slow(rules))
 
@@ -83,8 +85,8 @@ def put_list(request: Request, name: Name, verdict: Verdict, given: PairList) ->
     return given
 
 
-def _lists(service: Service) -> Attachments:
-    return Attachments(service.registry.database, "synonyms")
+def _lists(service: Service) -> ModelData:
+    return ModelData(service.registry.database, "synonyms")
 
 
 def _existing(service: Service, name: str) -> str:

@@ -7,11 +7,11 @@ from fastapi import APIRouter, Query, Request, Response
 from pydantic import BaseModel, Field, field_validator
 
 from nearword.errors import InvalidInput
-from nearword.model.expansion import MIN_SCORE, RELATED, Term
-from nearword.model.pooling import pool
-from nearword_app.lookup_shapes import FromVersion, ModelName
-from nearword_app.replies import reply
-from nearword_app.service import service_of
+from nearword.search.expansion import MIN_SCORE, RELATED, Term
+from nearword.search.text_vectors import pool
+from nearword_app.http.replies import reply
+from nearword_app.schemas.lookups import FromVersion, ModelName
+from nearword_app.service.service import service_of
 
 router = APIRouter(tags=["search"])
 

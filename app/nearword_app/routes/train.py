@@ -5,16 +5,16 @@ from dataclasses import asdict
 import orjson
 from fastapi import APIRouter, Request, Response
 
+from nearword.corpus.reading.readers import ReadOptions
+from nearword.db.jobs import JobRequest
+from nearword.db.names import check_name, parse_reference
 from nearword.errors import InvalidInput
-from nearword.learning import plan
-from nearword.registry.jobs import JobRequest
-from nearword.registry.names import check_name, parse_reference
-from nearword.text.readers import ReadOptions
-from nearword_app.job_views import STARTS_A_JOB
-from nearword_app.service import Service, service_of
-from nearword_app.starting import Order, start_job
-from nearword_app.submissions import TrainFields, openapi_for, parse_fields
-from nearword_app.uploads import Upload
+from nearword.learning import continuing_options
+from nearword_app.http.uploads import Upload
+from nearword_app.routes.job_replies import STARTS_A_JOB
+from nearword_app.routes.job_submission import Submission, start_job
+from nearword_app.schemas.job_fields import TrainFields, openapi_for, parse_fields
+from nearword_app.service.service import Service, service_of
 
 router = APIRouter(tags=["jobs"])
 
@@ -31,12 +31,10 @@ async def train(request: Request) -> Response:
     by `uri`. Options go in the query, the form or the JSON object.
     """
     parse_fields(request.query_params.multi_items(), TrainFields, with_options=True)  # before a long upload
-    return await start_job(
-        request, "train", "corpus", lambda upload: _understand(service_of(request), upload)
-    )
+    return await start_job(request, "train", "corpus", lambda upload: _parse(service_of(request), upload))
 
 
-def _understand(service: Service, upload: Upload) -> Order:
+def _parse(service: Service, upload: Upload) -> Submission:
     given, options = parse_fields(upload.fields, TrainFields, with_options=True)
     options.check_limits(service.limits)
     reading = ReadOptions(tuple(given.field), given.encoding or None, given.format or None)
@@ -59,7 +57,7 @@ def _understand(service: Service, upload: Upload) -> Order:
     base = None
     if given.base:
         located = service.registry.versions.catalog().locate(parse_reference(given.base))
-        plan(options, service.registry.open_model(located.location).stored)
+        continuing_options(options, service.registry.open_model(located.location).stored)
         base = f"{located.name}@{located.version}"
     request = JobRequest(
         files=upload.names,
@@ -69,4 +67,4 @@ def _understand(service: Service, upload: Upload) -> Order:
         promote=given.promote,
         base=base,
     )
-    return Order(check_name(given.model), request, given.wait)
+    return Submission(check_name(given.model), request, given.wait)

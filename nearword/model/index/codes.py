@@ -10,6 +10,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from nearword.embeddings import Floats
+from nearword.jit import REORDERED_SUMS, compiled
 from nearword.model.index.search import padded
 
 _UNCLUSTERED_UP_TO = 300_000  # words
@@ -26,14 +27,14 @@ def encode(vectors: Floats, random: np.random.Generator) -> tuple[str, Any]:
     return (_clustered if len(vectors) > _UNCLUSTERED_UP_TO else _flat)(vectors, random)
 
 
-def homes(vectors: Floats, centres: Floats) -> NDArray[np.int64]:
+def assign_clusters(vectors: Floats, centres: Floats) -> NDArray[np.int64]:
     """Two clusters for each vector: its nearest, and one that is near in another direction.
 
     A query that misses a word's first cluster is then unlikely to miss its second (Sun et al. 2023).
     """
     between = centres @ centres.T
     blocks = (padded(vectors[at : at + _BLOCK], centres.shape[1]) for at in range(0, len(vectors), _BLOCK))
-    return np.concatenate([_two_homes(block @ centres.T, between) for block in blocks])
+    return np.concatenate([_two_clusters(block @ centres.T, between) for block in blocks])
 
 
 def _flat(vectors: Floats, random: np.random.Generator) -> tuple[str, Any]:
@@ -60,7 +61,7 @@ def _clustered(vectors: Floats, random: np.random.Generator) -> tuple[str, Any]:
     for at in range(0, len(vectors), 1 << 16):
         block = padded(vectors[at : at + (1 << 16)], width)
         ids = np.arange(at, at + len(block))  # named, since FAISS keeps only a pointer to it
-        for chosen in homes(block, means.centroids).T.copy():
+        for chosen in assign_clusters(block, means.centroids).T.copy():
             add_preassigned(codes, block, chosen, ids)
     # The copy owns its parts, where the conversion only borrows them.
     scanned = faiss.deserialize_index(faiss.serialize_index(faiss.IndexIVFPQFastScan(codes)))
@@ -73,8 +74,8 @@ def _sample(vectors: Floats, size: int, width: int, random: np.random.Generator)
     )
 
 
-@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
-def _two_homes(cosines: Floats, between: Floats) -> NDArray[np.int64]:
+@compiled(fastmath=REORDERED_SUMS)
+def _two_clusters(cosines: Floats, between: Floats) -> NDArray[np.int64]:
     """The second minimises its squared distance, plus the square of that distance along the first's error."""
     found, one = np.empty((len(cosines), 2), np.int64), np.float32(1)
     for word, row in enumerate(cosines):

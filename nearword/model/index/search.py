@@ -10,6 +10,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from nearword.embeddings import Floats
+from nearword.jit import REORDERED_SUMS, compiled
 
 TUNED_K = 11  # ten neighbours and the word itself
 _BATCH = 256
@@ -84,7 +85,7 @@ def padded(vectors: Floats, width: int) -> Floats:
     return np.pad(vectors, ((0, 0), (0, width - vectors.shape[1]))) if vectors.shape[1] < width else vectors
 
 
-@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
+@compiled(fastmath=REORDERED_SUMS)
 def rank(
     vectors: Floats, queries: Floats, candidates: NDArray[np.int64], ids: NDArray[np.int64], scores: Floats
 ) -> bool:
@@ -105,7 +106,7 @@ def rank(
     return True
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _keep_best(table: Floats, first_id: int, ids: NDArray[np.int64], scores: Floats) -> None:
     for query, row in enumerate(table):
         least = scores[query, -1]

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nearword.embeddings import Floats
-from nearword.model.index.codes import encode, homes
+from nearword.model.index.codes import assign_clusters, encode
 from nearword.model.index.search import TUNED_K, Index, Tuning, exact_search, padded, rank
 
 RECALL = 0.99
@@ -51,6 +51,6 @@ def _probes_needed(codes: Any, vectors: Floats, queries: Floats, nearest: NDArra
     """How many of a query's nearest clusters hold nearly all its neighbours."""
     centres = codes.quantizer.reconstruct_n()
     places = np.argsort(np.argsort(-padded(queries, codes.d) @ centres.T))
-    held_in = homes(vectors[nearest[:, 1:].ravel()], centres).reshape(len(queries), -1)
+    held_in = assign_clusters(vectors[nearest[:, 1:].ravel()], centres).reshape(len(queries), -1)
     depths = np.take_along_axis(places, held_in, axis=1)[queries.any(axis=1)].reshape(-1, 2).min(axis=1)
     return max(_FEWEST_PROBES, int(np.quantile(depths, _PROBED_SHARE)) + 1 if len(depths) else 0)

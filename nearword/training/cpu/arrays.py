@@ -3,9 +3,9 @@
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from nearword.jit import compiled
 from nearword.training.arrays import Array
 
 
@@ -32,7 +32,7 @@ class NumpyArrays:
         _spread(target, to.astype(np.intp), source, of.astype(np.intp), weights.astype(np.float32))
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _spread(target: Array, to: Array, source: Array, of: Array, weights: Array) -> None:
     for at in range(len(to)):
         changed, added, weight = target[to[at]], source[of[at]], weights[at]

@@ -1,10 +1,10 @@
-"""Runs the Numba kernel on the problem's own tables."""
+"""Runs the Numba kernel on the task's own tables."""
 
 import numpy as np
 
 from nearword.embeddings import Ids
-from nearword.training.backend import Loss, Problem, new_table
-from nearword.training.cpu.kernel import AHEAD, Recipe, Workspace, train_chunk
+from nearword.training.backend import Loss, TrainingTask, new_table
+from nearword.training.cpu.kernel import AHEAD, KernelOptions, Workspace, train_chunk
 from nearword.training.cpu.simd import TARGETS, as_table
 
 _CHUNK_TOKENS = 1 << 16
@@ -14,17 +14,17 @@ _CACHED_BYTES = 1 << 20  # a smaller table is quick to reach anyway
 
 
 class CpuBackend:
-    def __init__(self, problem: Problem) -> None:
-        options = problem.options
+    def __init__(self, task: TrainingTask) -> None:
+        options = task.options
         self.threads = options.threads
-        self.chunk_tokens = min(_CHUNK_TOKENS, problem.tokens // (_CHUNKS_A_THREAD * self.threads))
-        self._problem = problem
-        self._tables = as_table(problem.inputs), as_table(problem.outputs)
+        self.chunk_tokens = min(_CHUNK_TOKENS, task.tokens // (_CHUNKS_A_THREAD * self.threads))
+        self._task = task
+        self._tables = as_table(task.inputs), as_table(task.outputs)
         # CBOW does little with a negative's row, so each one serves a few positions while it is cached.
-        uses = _USES if options.cbow and problem.outputs.nbytes > _CACHED_BYTES else 1
+        uses = _USES if options.cbow and task.outputs.nbytes > _CACHED_BYTES else 1
         fresh, negatives = -(-options.negative // uses), np.arange(options.negative)
-        self._recipe = Recipe(
-            words=problem.words,
+        self._recipe = KernelOptions(
+            words=task.words,
             window=options.window,
             negative=options.negative,
             cbow=options.cbow,
@@ -35,14 +35,14 @@ class CpuBackend:
         )
 
     def train(self, tokens: Ids, first_rate: float, last_rate: float, seed: int) -> Loss:
-        shared = (*self._tables, self._problem.bags, self._problem.sampling, self._recipe)
+        shared = (*self._tables, self._task.bags, self._task.sampling, self._recipe)
         return Loss(*train_chunk(tokens, *shared, self._workspace(), first_rate, last_rate, seed))
 
     def sync(self) -> None:
         """The tables are trained in place."""
 
     def _workspace(self) -> Workspace:
-        options = self._problem.options
+        options = self._task.options
         ring = 1 << (2 * options.window).bit_length()
         targets = -(-(options.negative + 1) // TARGETS) * TARGETS
         return Workspace(

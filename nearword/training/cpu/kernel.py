@@ -11,8 +11,9 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from nearword.corpus.encoding.interner import BREAK
 from nearword.embeddings import Floats, Ids
-from nearword.text.interner import BREAK
+from nearword.jit import compiled
 from nearword.training.bags import Bags
 from nearword.training.cpu.simd import (
     GROUP,
@@ -33,7 +34,7 @@ AHEAD = 2  # positions by which negatives are drawn and rows are fetched early
 _step = njit(forceinline=True, error_model="numpy", _nrt=False, no_cpython_wrapper=True)
 
 
-class Recipe(NamedTuple):
+class KernelOptions(NamedTuple):
     words: int
     window: int
     negative: int
@@ -57,14 +58,14 @@ class Workspace(NamedTuple):
     signs: Floats  # for each of `targets`: 1, -1, or 0 to leave it out
 
 
-@njit(cache=True, nogil=True, error_model="numpy", _nrt=False)
+@compiled(error_model="numpy", _nrt=False)
 def train_chunk(
     tokens: Ids,
     inputs: Table,
     outputs: Table,
     bags: Bags,
     sampling: Sampling,
-    recipe: Recipe,
+    recipe: KernelOptions,
     space: Workspace,
     first_rate: float,
     last_rate: float,
@@ -167,7 +168,7 @@ def _leave(position: int, word: int, inputs: Table, bags: Bags, space: Workspace
 
 @_step
 def _list_context(
-    tokens: Ids, first: int, centre: int, last: int, bags: Bags, recipe: Recipe, space: Workspace
+    tokens: Ids, first: int, centre: int, last: int, bags: Bags, recipe: KernelOptions, space: Workspace
 ) -> int:
     count = 0
     for position in range(first, last + 1):
@@ -185,7 +186,7 @@ def _negative(noise: Ids, bits: Any) -> Any:
 
 
 @_step
-def _list_targets(word: int, position: int, recipe: Recipe, space: Workspace) -> None:
+def _list_targets(word: int, position: int, recipe: KernelOptions, space: Workspace) -> None:
     space.targets[0], space.signs[0] = word, 1
     for k in range(recipe.negative):
         number = position * recipe.fresh + recipe.offsets[k]
@@ -196,7 +197,7 @@ def _list_targets(word: int, position: int, recipe: Recipe, space: Workspace) ->
 
 
 @_step
-def _learn(count: int, outputs: Table, recipe: Recipe, space: Workspace, rate: float) -> float:
+def _learn(count: int, outputs: Table, recipe: KernelOptions, space: Workspace, rate: float) -> float:
     """Has the `count` listed inputs predict the listed targets: one by one, or for CBOW combined."""
     hidden, combined, first, last = space.hidden, len(space.entered), 0, count
     before = zero_row(hidden)

@@ -4,9 +4,7 @@ A table is an array of records, so a row's width is part of its Numba type: each
 once, with its loops unrolled, and cached. A `Row` is a whole row held in vector registers.
 """
 
-import zlib
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -24,9 +22,6 @@ LANES = 16 if "+avx512f" in _FEATURES else 8 if "+avx" in _FEATURES else 4
 GROUP = 4
 TARGETS = 6
 
-# Numba's cache watches only the kernel's own file, so this file's checksum goes into its signature.
-_FIELD = f"floats_{zlib.crc32(Path(__file__).read_bytes()):x}"
-
 _F32, _I32 = ir.FloatType(), ir.IntType(32)
 _VECTOR = ir.VectorType(_F32, LANES)
 _EXP2 = np.polynomial.Chebyshev.interpolate(np.exp2, 4, (-1, 0)).convert(kind=np.polynomial.Polynomial).coef
@@ -37,7 +32,7 @@ Intrinsic = tuple[Any, Callable[..., Any]]
 
 
 def as_table(array: NDArray[np.float32]) -> Table:
-    return array.view([(_FIELD, np.float32, array.shape[1])]).reshape(-1)
+    return array.view([("floats", np.float32, array.shape[1])]).reshape(-1)
 
 
 class Row(types.Type):

@@ -5,7 +5,7 @@ import math
 import torch
 
 from nearword.training.arrays import Array
-from nearword.training.backend import Problem
+from nearword.training.backend import TrainingTask
 from nearword.training.batched import BatchedBackend, Windows, positions_at_once
 from nearword.training.cuda import kernel
 from nearword.training.cuda.arrays import INTERPRETED, TorchArrays
@@ -20,10 +20,10 @@ _CHUNKS_AN_EPOCH = 8  # at least, so that reading overlaps training
 _SOFTMAX_BYTES = 1 << 29
 
 
-def unproven_backend(problem: Problem) -> BatchedBackend:
-    if problem.options.loss == "softmax":
-        return SoftmaxBackend(problem, TorchArrays(), _SOFTMAX_BYTES)
-    return KernelBackend(problem)
+def unproven_backend(task: TrainingTask) -> BatchedBackend:
+    if task.options.loss == "softmax":
+        return SoftmaxBackend(task, TorchArrays(), _SOFTMAX_BYTES)
+    return KernelBackend(task)
 
 
 def most_programs() -> int:
@@ -32,18 +32,18 @@ def most_programs() -> int:
 
 
 class KernelBackend(BatchedBackend):
-    def __init__(self, problem: Problem) -> None:
-        super().__init__(problem, TorchArrays())
-        options = problem.options
-        self._settings = kernel.kernel_settings(options, problem.inputs.shape[1])
+    def __init__(self, task: TrainingTask) -> None:
+        super().__init__(task, TorchArrays())
+        options = task.options
+        self._settings = kernel.kernel_settings(options, task.inputs.shape[1])
         self._bands = 1 if options.cbow else math.ceil((2 * options.window + 1) / BAND)
         self.rounds = self._bands * math.ceil(options.negative / _NEGATIVES_A_ROUND)
-        self.programs = positions_at_once(problem, TILE, TILE * most_programs()) // TILE
+        self.programs = positions_at_once(task, TILE, TILE * most_programs()) // TILE
         growth = 2 * options.window + 1 if options.boundaries == "pad" else 1
-        items = len(problem.bags.rows) // problem.words + self.rounds * TARGETS // TILE
+        items = len(task.bags.rows) // task.words + self.rounds * TARGETS // TILE
         self.chunk_tokens = min(
             _CHUNK_TOKENS,
-            problem.tokens // _CHUNKS_AN_EPOCH,
+            task.tokens // _CHUNKS_AN_EPOCH,
             _CHUNK_ITEMS // (growth * items),
             2**30 // (growth * int(self._bag_sizes.max())),  # the kernel indexes members with 32 bits
         )

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 import triton
 import triton.language as tl
 
-from nearword.options import Options
+from nearword.training.options import ResolvedOptions
 
 TILE = tl.constexpr(16)  # positions; the least that `tl.dot` takes
 TARGETS = tl.constexpr(64)  # output rows in a round: the words that the tile predicts, then negatives
@@ -22,7 +22,7 @@ Pointer: TypeAlias = tl.tensor
 Reads = tuple[Block, ...]
 
 
-def kernel_settings(options: Options, width: int) -> dict[str, Any]:
+def kernel_settings(options: ResolvedOptions, width: int) -> dict[str, Any]:
     """All that the kernel is compiled for."""
     return {
         "CBOW": options.cbow,

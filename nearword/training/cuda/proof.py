@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 import torch
 
+from nearword.corpus.encoding.interner import BREAK
 from nearword.embeddings import Ids
 from nearword.options import Options
-from nearword.text.interner import BREAK
 from nearword.training.batched import Tables
 from nearword.training.cuda.arrays import INTERPRETED
 from nearword.training.cuda.backend import TILE, KernelBackend, most_programs, unproven_backend
-from nearword.training.reference import START, STOP, WORDS, Reference
+from nearword.training.cuda.reference import START, STOP, WORDS, Reference
 
 _RATE = 1e-9  # below every row's cap
 _LEAST_DIM = 16  # fewer numbers run the same code, and may cancel to a gradient that is all rounding
@@ -22,13 +22,13 @@ def step_fault(options: Options) -> str | None:
     if options.dim:
         options = replace(options, dim=max(options.dim, _LEAST_DIM))
     reference = Reference(options, _text(options))
-    problem = reference.problem
+    task = reference.task
     reference.randomise(1)
     # Scores near zero, or far from it, would give the same errors whether they were right or wrong.
-    problem.outputs[:] *= 1.5 / reference.differentiate()
+    task.outputs[:] *= 1.5 / reference.differentiate()
     reference.differentiate()
 
-    backend, passes = unproven_backend(problem), 2
+    backend, passes = unproven_backend(task), 2
     if isinstance(backend, KernelBackend):
         # Fewer for many rounds, or millions of additions to one row would round it off.
         backend.programs = -(-most_programs() // backend.rounds)
@@ -37,7 +37,7 @@ def step_fault(options: Options) -> str | None:
     backend.written = Tables(*map(torch.zeros_like, backend.read))
     loss = backend.train(np.tile(reference.tokens, passes), _RATE, _RATE, 0)
     backend.sync()
-    return reference.fault(loss, problem.inputs / _RATE, problem.outputs / _RATE, passes)
+    return reference.fault(loss, task.inputs / _RATE, task.outputs / _RATE, passes)
 
 
 def _text(options: Options) -> Ids:

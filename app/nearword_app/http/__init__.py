@@ -1,0 +1,1 @@
+"""What requests pass through: middleware, limits, errors and the fast path."""

@@ -1,0 +1,105 @@
+"""The fields that come with an upload, their checks, and their part of the OpenAPI document."""
+
+from collections.abc import Iterable
+from dataclasses import fields as dataclass_fields
+from difflib import get_close_matches
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError
+
+from nearword.choices import Promote
+from nearword.errors import InvalidInput
+from nearword.options import Options
+from nearword_app.http.errors import invalid
+
+_OPTIONS = TypeAdapter(Options)
+_OPTION_NAMES = [option.name for option in dataclass_fields(Options)]
+
+
+class JobFields(BaseModel):
+    wait: float = Field(0, ge=0, le=86_400, description="Seconds to wait for the job's end before replying.")
+    promote: Promote = Field(
+        "gated", description="Whether the new version goes live; `gated` if it passes the checks."
+    )
+
+
+class TrainFields(JobFields):
+    model: str = Field("default", description="The model to add a version to.")
+    base: str = Field("", description="`NAME@VERSION` whose training is to go on.")
+    field: list[str] = Field([], fail_fast=True, description="Where a record's text is. Repeatable.")
+    encoding: str = Field("", description="The text's encoding, if it is not UTF-8.")
+    format: str = Field("", description="The files' format, if it cannot be told from them.")
+    texts: list[str] = Field([], fail_fast=True, description="The corpus itself, a document in each item.")
+    uri: list[str] = Field(
+        [],
+        fail_fast=True,
+        max_length=1000,
+        description="A file or folder under one of the service's corpus prefixes. Repeatable.",
+    )
+
+
+F = TypeVar("F", bound=BaseModel)
+
+
+def parse_fields(
+    given: Iterable[tuple[str, Any]], kind: type[F], with_options: bool = False
+) -> tuple[F, Options]:
+    known = [*kind.model_fields, *(_OPTION_NAMES if with_options else [])]
+    values: dict[str, Any] = {}
+    for name, value in given:
+        if name not in known:
+            close = get_close_matches(name[:100], known, 1)
+            advice = f"Did you mean `{close[0]}`?" if close else f"The options are {', '.join(known)}."
+            raise InvalidInput("invalid_option", f"There is no option {name[:100]!r}. {advice}")
+        if name in kind.model_fields and kind.model_fields[name].annotation == list[str]:
+            values.setdefault(name, []).extend(value if isinstance(value, list) else [value])
+        elif value is not None and values.setdefault(name, value) != value:
+            raise InvalidInput("invalid_option", f"`{name}` was given twice, with different values.")
+    try:
+        options = _OPTIONS.validate_python(
+            {name: values.pop(name) for name in _OPTION_NAMES if name in values}
+        )
+        return kind(**values), options
+    except ValidationError as error:
+        raise invalid("invalid_option", error.errors()) from error
+
+
+def openapi_for(
+    kind: type[BaseModel], part: str, with_options: bool = False, required: bool = True
+) -> dict[str, Any]:
+    """Describes a route that reads its own body, which FastAPI cannot see into."""
+    schemas = kind.model_json_schema()["properties"] | (
+        _OPTIONS.json_schema()["properties"] if with_options else {}
+    )
+    schemas = {
+        name: {key: value for key, value in schema.items() if key != "default" or value not in (None, "", [])}
+        for name, schema in schemas.items()
+    }
+    file = {"type": "string", "format": "binary"}
+    content: dict[str, Any] = {
+        "multipart/form-data": {
+            "schema": {
+                "type": "object",
+                "properties": {part: {"type": "array", "items": file}},
+                "required": [part],
+            }
+        },
+        "application/octet-stream": {"schema": file},
+    }
+    if "texts" in schemas:
+        example = {"texts": ["The car drove down the road.", "A truck drove down the street."], "dim": 50}
+        content["application/json"] = {
+            "schema": {"type": "object", "properties": schemas},
+            "example": example,
+        }
+    parameters = [
+        {"name": name, "in": "query", "description": schema["description"], "schema": schema}
+        for name, schema in schemas.items()
+        if name != "texts"
+    ]
+    if issubclass(kind, JobFields):
+        meaning = "A repeated request with the same key gets the first one's job."
+        parameters.append(
+            {"name": "Idempotency-Key", "in": "header", "description": meaning, "schema": {"type": "string"}}
+        )
+    return {"parameters": parameters, "requestBody": {"required": required, "content": content}}

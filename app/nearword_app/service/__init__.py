@@ -1,0 +1,1 @@
+"""What routes work with: the open models, threads and metrics."""

@@ -1,0 +1,110 @@
+"""What routes work with: the registry, the open models, and threads for slow calls."""
+
+import asyncio
+import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
+from contextvars import copy_context
+from typing import TypeVar
+
+from fastapi import Request
+
+from nearword.db.jobs import Job
+from nearword.errors import Overloaded
+from nearword.limits import usable_cores
+from nearword.lookups import Neighbour
+from nearword.periodic import PeriodicTask, running
+from nearword.registry import Registry
+from nearword.search.resolve import Resolved
+from nearword.settings import Settings
+from nearword_app.service.batching import NeighbourBatcher
+from nearword_app.service.metrics import Metrics
+from nearword_app.service.served_models import POLL_SECONDS, Served, ServedModels
+from nearword_worker.embedded import EmbeddedWorker
+from nearword_worker.sweeper import Sweeper
+
+T = TypeVar("T")
+_QUICK_WORDS, _QUICK_K, _QUICK_NUMBERS = 16, 100, 100_000_000
+
+
+class _Backlog:
+    """Threads, and a bound on the work that waits for them. Only the event loop uses it."""
+
+    def __init__(self, threads: int, most: int) -> None:
+        self._pool, self._most, self.size = ThreadPoolExecutor(threads), most, 0
+
+    async def run(self, work: Callable[[], T]) -> T:
+        if self.size >= self._most:
+            raise Overloaded("overloaded", "Too many slow requests are waiting. Try again shortly.")
+        self.size += 1
+        try:
+            return await asyncio.get_running_loop().run_in_executor(self._pool, copy_context().run, work)
+        finally:
+            self.size -= 1
+
+
+class Service:
+    def __init__(self, settings: Settings) -> None:
+        self.registry = Registry(settings)
+        self.registry.database.migrate()
+        self.limits = settings.limits
+        self.models = ServedModels(self.registry)
+        self.warm, self.stopping = threading.Event(), threading.Event()
+        self._slow = _Backlog(max(2, usable_cores()), settings.backlog)
+        self._opening = _Backlog(4, 4 * settings.backlog)  # apart, so that a slow S3 holds up no other call
+        self._batcher = NeighbourBatcher()
+        self.metrics = Metrics(self.registry, self.models, lambda: self._slow.size)
+
+        sweeper = Sweeper(self.registry)
+        self._tasks = [
+            PeriodicTask(self.models.refresh, POLL_SECONDS),
+            PeriodicTask(self._open_ahead, POLL_SECONDS / 4),
+            *sweeper.tasks,
+        ]
+        self.announce: Callable[[Job], None]
+        if settings.broker_url:
+            from nearword_worker.celery.broker import Broker
+
+            self.announce = Broker(self.registry).announce
+        else:
+            worker = EmbeddedWorker(self.registry, sweeper, self.stopping)
+            self.announce = worker.announce
+            self._tasks.append(worker.task)
+
+    def running(self) -> AbstractContextManager[None]:
+        return running(self._tasks, self.stopping)
+
+    async def model(self, reference: str) -> Served:
+        """One version of one model. Take it once in a request, so that the reply cannot mix versions."""
+        return self.models.if_open(reference) or await self._opening.run(lambda: self.models.get(reference))
+
+    async def slow(self, work: Callable[[], T]) -> T:
+        """Runs heavy computation off the event loop, or refuses if too much is waiting."""
+        return await self._slow.run(work)
+
+    async def search(self, served: Served, words: int, k: int, work: Callable[[], T]) -> T:
+        """Runs work that finds k results for so many words: at once, if a thread would cost more."""
+        return work() if _is_quick(served, words, k) else await self.slow(work)
+
+    async def neighbours(self, served: Served, word: Resolved, k: int) -> list[Neighbour]:
+        if _is_quick(served, 1, k):
+            return await self._batcher.neighbours(served.model, word, k)
+        return (await self.slow(lambda: served.model.neighbours([word], k)))[0]
+
+    def _open_ahead(self) -> None:
+        try:
+            self.models.open_ahead()
+        finally:
+            self.warm.set()
+
+
+def _is_quick(served: Served, words: int, k: int) -> bool:
+    numbers = words * served.model.stored.units.size if k else 0
+    return words <= _QUICK_WORDS and k <= _QUICK_K and numbers <= _QUICK_NUMBERS
+
+
+def service_of(request: Request) -> Service:
+    """A plain call, since FastAPI's dependencies would cost a lookup more than its search does."""
+    service: Service = request.scope["nearword.service"]
+    return service

@@ -1,0 +1,1 @@
+"""Counts words, joins phrases and writes the file of word ids."""

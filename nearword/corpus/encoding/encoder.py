@@ -1,0 +1,172 @@
+"""Tokenises, counts and encodes a corpus in one pass over its text.
+
+Text is cut at white space into pieces, such as `Car,`. Only a piece that is new goes through the
+tokeniser, so the slow, exact code sees a small part of the text. When the tables of pieces and words
+are full they are set aside as a segment and begun again, which bounds memory.
+"""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import IO
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nearword.corpus.encoding.blocks import BlockSplitter
+from nearword.corpus.encoding.encoded import EncodedCorpus
+from nearword.corpus.encoding.interner import BREAK, UNKNOWN, Interner, Scanned, scan, with_room
+from nearword.corpus.encoding.word_counts import WordCounts
+from nearword.errors import InvalidInput
+from nearword.jit import compiled
+from nearword.limits import Limits
+from nearword.progress import Progress, no_progress
+from nearword.text.tokenizer import Tokenizer
+
+_BLOCKS_AHEAD = 12
+_SEGMENT_STRINGS = 2_000_000
+_SEGMENT_BYTES = 64 << 20
+_SAMPLE_TOKENS = 20
+
+Ids = NDArray[np.int32]
+
+
+class _Segment:
+    """A stretch of the corpus, encoded with ids of its own."""
+
+    def __init__(self, tokenizer: Tokenizer) -> None:
+        self.tokenizer = tokenizer
+        self.pieces, self.words = Interner(), Interner()
+        self.counts = np.zeros(0, np.int64)
+        self.piece_starts = np.zeros(1, np.int32)  # into piece_words
+        self.piece_words = np.zeros(0, np.int32)
+
+    @property
+    def full(self) -> bool:
+        strings = max(self.pieces.count, self.words.count)
+        return strings > _SEGMENT_STRINGS or self.pieces.text_bytes > _SEGMENT_BYTES
+
+    def encode(self, block: Scanned) -> Ids:
+        known = self.pieces.count
+        pieces = self.pieces.ids(block)
+        count, used = self.pieces.count, self.piece_starts[known]
+        new_pieces = self.pieces.lines(np.arange(known, count)).decode()
+        tokens = self.words.ids(self.tokenizer.spaced(new_pieces).encode())
+        ends = np.flatnonzero(tokens == BREAK)
+        self.piece_starts = with_room(self.piece_starts, count + 1)
+        self.piece_starts[known + 1 : count + 1] = used + ends - np.arange(len(ends))
+        self.piece_words = with_room(self.piece_words, self.piece_starts[count])
+        self.piece_words[used : self.piece_starts[count]] = tokens[tokens != BREAK]
+        self.counts = with_room(self.counts, self.words.count)
+        return _expand(pieces, self.piece_starts, self.piece_words, self.counts)
+
+
+def encode(
+    blocks: Iterable[bytes],
+    tokenizer: Tokenizer,
+    folder: Path,
+    min_count_for: Callable[[int], int],
+    limits: Limits,
+    progress: Progress = no_progress,
+) -> EncodedCorpus:
+    """Encodes UTF-8 text, a document a line, into `folder`. `min_count_for` is given its token count."""
+    word_counts, stems = WordCounts(folder), list[Path]()
+    sample: list[str] = []
+    documents = tokens = long_tokens = 0
+    splitter = BlockSplitter(tokenizer, limits)
+    in_document, more, remaining = False, True, _read_ahead(map(scan, splitter.blocks(blocks)))
+    while more:
+        segment, more = _Segment(tokenizer), False
+        stems.append(folder / f"segment-{len(stems)}")
+        with stems[-1].with_suffix(".ids").open("wb") as file:
+            for block in remaining:
+                ids = segment.encode(block)
+                is_word = np.concatenate(([in_document], ids != BREAK))
+                documents += int(np.count_nonzero(is_word[1:] > is_word[:-1]))
+                in_document = bool(is_word[-1])
+                sample = sample or _sample(ids, segment.words, limits)
+                file.write(ids.data)
+                if more := segment.full:
+                    break
+        counts = segment.counts[: segment.words.count]
+        too_long = segment.words.lengths() > limits.token_bytes
+        long_tokens += int(counts[too_long].sum())
+        counts[too_long] = 0
+        tokens += int(counts.sum())
+        word_counts.add(segment.words, counts)
+        stems[-1].with_suffix(".words").write_bytes(segment.words.lines())
+        del segment
+
+    progress("counting", 0)
+    min_count = min_count_for(tokens)
+    words, counts = word_counts.frequent(min_count, limits.vocabulary)
+    _check_usable(tokens, len(words), min_count)
+    vocabulary = Interner()
+    vocabulary.ids("\n".join(words).encode())
+    with (path := folder / "tokens.int32").open("wb") as file:
+        for number, stem in enumerate(stems):
+            progress("counting", number / len(stems))
+            _renumber(stem, vocabulary, file)
+    skipped = {"long_token": long_tokens - splitter.long_tokens_cut, "rare_word": tokens - int(counts.sum())}
+    skipped = {reason: count for reason, count in skipped.items() if count}
+    return EncodedCorpus(path, words, counts, documents, tokens, skipped, sample)
+
+
+def _read_ahead(blocks: Iterator[Scanned]) -> Iterator[Scanned]:
+    """Decompresses, parses and scans the next blocks on another thread."""
+    with ThreadPoolExecutor(1) as reader:
+        upcoming = deque(reader.submit(next, blocks, None) for _ in range(_BLOCKS_AHEAD))
+        while block := upcoming.popleft().result():
+            upcoming.append(reader.submit(next, blocks, None))
+            yield block
+
+
+def _sample(ids: Ids, words: Interner, limits: Limits) -> list[str]:
+    first = words.lines(ids[ids != BREAK][:_SAMPLE_TOKENS].astype(np.intp))
+    return [token.decode() for token in first.split() if len(token) <= limits.token_bytes]
+
+
+def _check_usable(tokens: int, vocabulary: int, min_count: int) -> None:
+    if not tokens:
+        raise InvalidInput("no_usable_text", "The corpus holds no words.")
+    if vocabulary < 2:
+        raise InvalidInput(
+            "no_usable_text",
+            f"Training needs two different words that occur at least {min_count} times; this corpus "
+            f"of {tokens:,} tokens has {vocabulary}. Add text or lower `min_count`.",
+        )
+
+
+def _renumber(stem: Path, vocabulary: Interner, out: IO[bytes]) -> None:
+    """Writes a segment's tokens as vocabulary ids, without rare words and empty documents."""
+    words, ids = stem.with_suffix(".words"), stem.with_suffix(".ids")
+    final = np.append(vocabulary.ids(words.read_bytes(), add=False)[::2], np.int32(BREAK))
+    with ids.open("rb") as file:
+        while len(tokens := np.fromfile(file, np.int32, 1 << 18)):
+            tokens = final[tokens]
+            tokens = tokens[tokens != UNKNOWN]
+            repeated_break = np.zeros(len(tokens), bool)
+            repeated_break[1:] = (tokens[1:] == BREAK) & (tokens[:-1] == BREAK)
+            out.write(tokens[~repeated_break].data)
+    words.unlink()
+    ids.unlink()
+
+
+@compiled()
+def _expand(pieces: Ids, starts: Ids, words: Ids, counts: NDArray[np.int64]) -> Ids:
+    """Replaces each piece by its words, and counts them."""
+    size = 0
+    for piece in pieces:
+        size += 1 if piece == BREAK else starts[piece + 1] - starts[piece]
+    ids, size = np.empty(size, np.int32), 0
+    for piece in pieces:
+        if piece == BREAK:
+            ids[size] = BREAK
+            size += 1
+            continue
+        for at in range(starts[piece], starts[piece + 1]):
+            ids[size] = words[at]
+            counts[words[at]] += 1
+            size += 1
+    return ids

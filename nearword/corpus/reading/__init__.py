@@ -1,0 +1,1 @@
+"""Finds the text in files: archives, JSON, tables and markup."""

@@ -1,0 +1,83 @@
+"""Streams the records of JSON Lines, of a JSON array, or of an object that wraps one."""
+
+import json
+import re
+from collections.abc import Iterator
+from itertools import chain, islice
+from typing import IO, Any
+
+from nearword.corpus.reading.fields import RecordTooLarge, Unreadable, strings
+
+_BLOCK = 1 << 20
+_LONGEST_LITERAL = 1000  # or comment; an error this near a block's end may only be the cut
+_UNFINISHED = object()
+_START = re.compile(r'\s*+(\{\s*+["}]|\[\s*+(\{\s*+["}]|\[\s*+["{]|"(?:[^"\\\n]|\\.)*+("\s*+[,\]]|\\?\Z)))')
+_OBJECT_LINE = re.compile(r'^\s*\{\s*"[^"\n]*"\s*:')
+_LINES_OF_LISTS = re.compile(r'\s*+\[\s*+".*\]\s*+\[')
+# Between records may also stand comments, and the fence of a Markdown code block.
+_SEPARATORS = re.compile(r"(?:[\s,\ufeff\x1e]++|(?://|#|```).*+\n|```\Z)*+")
+
+
+def looks_like_json(head: str) -> bool:
+    lines = [line for line in head.split("\n", 40)[:40] if line.strip()]
+    return bool(_START.match(head)) or 2 * sum(bool(_OBJECT_LINE.match(line)) for line in lines) > len(lines)
+
+
+def json_records(text: IO[str], head: str, fields: tuple[str, ...], longest: int) -> Iterator[Any]:
+    records = _values(text, not _LINES_OF_LISTS.match(head), longest)
+    first = list(islice(records, 2))
+    if len(first) == 1 and isinstance(first[0], dict) and head.lstrip().startswith("{"):
+        return iter(_unwrapped(first[0], fields))
+    return chain(first, records)
+
+
+def _values(text: IO[str], open_arrays: bool, longest: int) -> Iterator[Any]:
+    """Each value in turn, wherever its lines end. Unlike stricter parsers, `json` reads what Python wrote."""
+    decode = json.JSONDecoder().raw_decode
+    data, at, lines_before, in_array, ended = "", 0, 0, False, False
+
+    def line(position: int) -> int:
+        return lines_before + data.count("\n", 0, position) + 1
+
+    while (at := _SEPARATORS.match(data, at).end()) < len(data) or not ended:  # type: ignore[union-attr]
+        if open_arrays and data.startswith("]" if in_array else "[", at):
+            at, in_array = at + 1, not in_array
+            continue
+        try:
+            value, end = decode(data, at)
+        except json.JSONDecodeError as error:
+            at_the_end = error.msg.startswith("Unterminated") or error.pos > len(data) - _LONGEST_LITERAL
+            if ended or not at_the_end:
+                cause = error.msg.removesuffix(" at").removesuffix(" starting")
+                raise Unreadable(f"has broken JSON on line {line(error.pos):,}: {cause}") from error
+            value, end = _UNFINISHED, len(data)
+        except (ValueError, RecursionError) as error:
+            raise Unreadable(f"has broken JSON on line {line(at):,}: {error}") from error
+        if end - at > longest:
+            raise RecordTooLarge(line(at))
+        if value is _UNFINISHED:
+            more = text.read(max(_BLOCK, end - at))
+            data, at, lines_before, ended = data[at:] + more, 0, line(at) - 1, not more
+        else:
+            yield value
+            at = end
+    if in_array:
+        raise Unreadable(f"is cut short: its array is still open on line {line(at):,}")
+
+
+def _unwrapped(whole: dict[str, Any], fields: tuple[str, ...]) -> list[Any]:
+    """The items of the list that is most of a lone object, as in a search response's `hits.hits`."""
+    path, value, size = [], whole, _size(whole)
+    while isinstance(value, dict) and value:
+        path.append(max(value, key=lambda key: _size(value[key])))
+        value = value[path[-1]]
+    if not isinstance(value, list) or 2 * _size(value) <= size:
+        return [whole]
+    prefix = ".".join(path)
+    if fields and all(f"{field}.".startswith(f"{prefix}.") for field in fields):
+        return [{prefix: item} for item in value]
+    return [whole] if any(field.split(".")[0] in whole for field in fields or ["text"]) else value
+
+
+def _size(value: Any) -> int:
+    return sum(len(text) for _, text in strings(value))

@@ -1,0 +1,1 @@
+"""Jobs, models and versions in SQL."""

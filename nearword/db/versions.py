@@ -1,0 +1,184 @@
+"""Models and their versions: publishing, promotion, retention and deletion.
+
+Every change first locks its model's row, so changes to one model happen one after another.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, and_, delete, func, insert, select, update
+
+from nearword.db.catalog import Catalog, Entry, Located, unknown_model
+from nearword.db.database import Database, reads, writes
+from nearword.db.jobs import Job, held_by
+from nearword.db.names import Reference, parse_reference
+from nearword.db.schema import jobs, model_data, models, versions
+from nearword.errors import Conflict
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A model in the store that is not a version yet."""
+
+    location: str
+    description: dict[str, Any]
+    scores: dict[str, Any]
+    compared_with: int | None  # the version that was live
+    changes: dict[str, Any] | None
+    held_back: list[str]  # why it should not go live
+
+
+class LiveVersionChanged(Exception):
+    """The candidate must be compared again."""
+
+
+@dataclass(frozen=True)
+class Versions:
+    database: Database
+    keep: int
+
+    @reads
+    def catalog(self, connection: Connection, known: Catalog | None = None) -> Catalog:
+        """The present catalog, which is `known` itself if nothing has changed."""
+        if known and known.revision == connection.scalar(
+            select(func.coalesce(func.sum(models.c.revision), 0))
+        ):
+            return known
+        return _catalog(connection)
+
+    @reads
+    def describe(self, connection: Connection, name: str | None = None) -> list[dict[str, Any]]:
+        """Each model that has versions, or the named one, with its versions, the newest first."""
+        query = select(versions, models.c.live_version).join(models, models.c.name == versions.c.model)
+        query = query.where(versions.c.model == name) if name else query
+        found: dict[str, dict[str, Any]] = {}
+        for row in connection.execute(query.order_by(versions.c.model, versions.c.version.desc())):
+            model = found.setdefault(row.model, {"name": row.model, "live": row.live_version, "versions": []})
+            facts = ("version", "pinned", "job", "created_at", "scores", "changes")
+            model["versions"].append(
+                {"live": row.version == row.live_version, **{fact: getattr(row, fact) for fact in facts}}
+                | row.description
+            )
+        if name and not found:
+            raise unknown_model(name)
+        return list(found.values())
+
+    @writes
+    def publish(self, connection: Connection, /, job: Job, candidate: Candidate, **facts: Any) -> int | None:
+        """Ends the job with a new version. None if the attempt has lost the job."""
+        name, now = job.model, self.database.now
+        connection.execute(self.database.insert(models).values(name=name).on_conflict_do_nothing())
+        model = _lock(connection, name)
+        held_back = candidate.held_back
+        if job.number <= model.decided_through:
+            held_back = ["A later job, promotion or deletion decided which version is live."]
+        elif model.live_version != candidate.compared_with:
+            raise LiveVersionChanged
+        version = model.last_version + 1
+        outcome = {
+            "state": "succeeded",
+            "version": version,
+            "promoted": not held_back,
+            "held_back": held_back or None,
+        }
+        ended = facts | outcome | {"phase": "done", "progress": 1, "finished_at": now}
+        if not connection.execute(update(jobs).where(held_by(job)).values(ended)).rowcount:
+            return None
+        kept = {fact: getattr(candidate, fact) for fact in ("location", "description", "scores", "changes")}
+        connection.execute(
+            insert(versions).values(model=name, version=version, job=job.id, created_at=now, **kept)
+        )
+        live = {} if held_back else {"live_version": version, "decided_through": job.number}
+        _set(connection, name, last_version=version, **live)
+        self._retain(connection, name, model.live_version if held_back else version)
+        return int(version)
+
+    @writes
+    def promote(self, connection: Connection, name: str, version: int) -> None:
+        """Makes a version live. No job that was submitted earlier will replace it."""
+        _lock_version(connection, Reference(name, version))
+        _set(connection, name, live_version=version, decided_through=_last_job(connection))
+
+    @writes
+    def pin(self, connection: Connection, reference: Reference, pinned: bool) -> int:
+        located = _lock_version(connection, reference)
+        connection.execute(update(versions).where(_row(located)).values(pinned=pinned))
+        return located.version
+
+    @writes
+    def add_scores(self, connection: Connection, reference: Reference, scores: dict[str, Any]) -> None:
+        located = _lock_version(connection, reference)
+        known = connection.execute(select(versions.c.scores).where(_row(located))).scalar_one()
+        connection.execute(update(versions).where(_row(located)).values(scores=known | scores))
+
+    @writes
+    def delete_version(self, connection: Connection, reference: Reference) -> None:
+        located = _lock_version(connection, reference)
+        name, version, _ = located
+        if version == _lock(connection, name).live_version:
+            raise Conflict("version_is_live", f"{name}@{version} is live. Promote another version first.")
+        _check_unpinned(connection, _row(located))
+        connection.execute(delete(versions).where(_row(located)))
+
+    @writes
+    def delete_model(self, connection: Connection, name: str) -> None:
+        _lock(connection, name)
+        _check_unpinned(connection, versions.c.model == name)
+        if not connection.execute(delete(versions).where(versions.c.model == name)).rowcount:
+            raise unknown_model(name)
+        connection.execute(delete(model_data).where(model_data.c.model == name))
+        _set(connection, name, live_version=None, decided_through=_last_job(connection))
+
+    def _retain(self, connection: Connection, name: str, live: int | None) -> None:
+        """Keeps the newest versions, the live one, pinned ones and those that waiting jobs build on."""
+        ours = versions.c.model == name
+        newest = connection.scalars(
+            select(versions.c.version).where(ours).order_by(versions.c.version.desc())
+        )
+        waiting = connection.scalars(select(jobs.c.request).where(jobs.c.finished_at.is_(None)))
+        bases = [parse_reference(request["base"]) for request in waiting if request.get("base")]
+        kept = [*newest.all()[: self.keep], live or 0, *(base.version for base in bases if base.name == name)]
+        connection.execute(delete(versions).where(ours, ~versions.c.pinned, versions.c.version.not_in(kept)))
+
+
+def _lock(connection: Connection, name: str) -> Any:
+    raised = update(models).where(models.c.name == name).values(revision=models.c.revision + 1)
+    return connection.execute(raised.returning(models)).first()
+
+
+def _lock_version(connection: Connection, reference: Reference) -> Located:
+    _lock(connection, reference.name)
+    return _catalog(connection, models.c.name == reference.name).locate(reference)
+
+
+def _set(connection: Connection, name: str, **values: Any) -> None:
+    connection.execute(update(models).where(models.c.name == name).values(values))
+
+
+def _row(located: Located) -> ColumnElement[bool]:
+    return and_(versions.c.model == located.name, versions.c.version == located.version)
+
+
+def _last_job(connection: Connection) -> int:
+    return connection.scalar(select(func.max(jobs.c.number))) or 0
+
+
+def _check_unpinned(connection: Connection, where: ColumnElement[bool]) -> None:
+    if row := connection.execute(
+        select(versions.c.model, versions.c.version).where(where, versions.c.pinned)
+    ).first():
+        name = f"{row.model}@{row.version}"
+        raise Conflict("version_is_pinned", f"{name} is pinned. Unpin it with DELETE /models/{name}/pin.")
+
+
+def _catalog(connection: Connection, *where: ColumnElement[bool]) -> Catalog:
+    joined = models.outerjoin(versions, models.c.name == versions.c.model)
+    query = select(models, versions.c.version, versions.c.location).select_from(joined).where(*where)
+    entries: dict[str, Entry] = {}
+    revisions = {}
+    for row in connection.execute(query):
+        entry = entries.setdefault(row.name, Entry(row.last_version, row.live_version))
+        revisions[row.name] = row.revision
+        if row.version:
+            entry.locations[row.version] = row.location
+    return Catalog(sum(revisions.values()), entries)

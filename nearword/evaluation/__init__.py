@@ -1,0 +1,1 @@
+"""Evaluation sets, scores, and the gate that a new version must pass."""

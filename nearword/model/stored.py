@@ -1,0 +1,122 @@
+"""What a stored model holds, and the names under which its folder keeps each part."""
+
+from collections.abc import Collection
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nearword.embeddings import Counts, Embeddings, Floats, NgramRows, TrainedTables
+from nearword.errors import InvalidInput
+from nearword.model.folder import Contents, read_folder, write_folder
+from nearword.model.index.search import Index, Tuning
+from nearword.model.index.spelling import SpellingIndex
+from nearword.model.index.tuning import build_index
+from nearword.model.vocabulary import Vocabulary
+from nearword.text.ngrams import NgramScheme
+from nearword.text.tokenizer import Tokenizer
+
+
+@dataclass(frozen=True)
+class StoredModel:
+    words: Vocabulary
+    counts: Counts
+    units: Floats  # the words' vectors at unit length
+    lengths: Floats
+    ngrams: NgramRows | None
+    trained: TrainedTables | None
+    index: Index
+    spelling: SpellingIndex
+    tokenizer: Tokenizer
+    origin: dict[str, Any]  # how it was made: `options`, `corpus`, `losses`, or `imported`
+
+    @classmethod
+    def build(cls, embeddings: Embeddings, tokenizer: Tokenizer, origin: dict[str, Any]) -> "StoredModel":
+        vectors = embeddings.vectors
+        lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
+        rows = embeddings.ngrams.rows if embeddings.ngrams else vectors[:0]
+        if not (np.isfinite(lengths).all() and np.isfinite(rows.sum(dtype=np.float64))):
+            raise InvalidInput("not_finite", "Some vectors hold NaN or infinite numbers.")
+        units = np.divide(vectors, np.where(lengths > 0, lengths, 1)[:, None], dtype=np.float32)
+        words, index = Vocabulary.of(embeddings.words), build_index(units)
+        return cls(
+            words,
+            embeddings.counts,
+            units,
+            lengths,
+            embeddings.ngrams,
+            embeddings.trained,
+            index,
+            SpellingIndex.of(embeddings.words),
+            tokenizer,
+            origin,
+        )
+
+    @cached_property
+    def total_count(self) -> float:
+        return max(float(self.counts.sum(dtype=np.float64)), 1)
+
+    @cached_property
+    def phrases(self) -> Collection[str]:
+        """The words, or nothing if none of them is a phrase."""
+        return self.words if ord(" ") in self.words.text else ()
+
+    def describe(self) -> dict[str, Any]:
+        return {
+            "words": len(self.words),
+            "dim": self.units.shape[1],
+            "ngrams": self.ngrams and asdict(self.ngrams.scheme),
+            "index": asdict(self.index.tuning),
+            **self.origin,
+        }
+
+    def write(self, folder: Path) -> None:
+        manifest = {
+            "tokenizer": self.tokenizer.as_dict(),
+            "ngrams": self.ngrams and asdict(self.ngrams.scheme),
+            "index": asdict(self.index.tuning),
+            "origin": self.origin,
+        }
+        write_folder(folder, Contents(manifest, self._arrays(), self.index.codes))
+
+    @classmethod
+    def open(cls, folder: Path) -> "StoredModel":
+        manifest, arrays, codes = read_folder(folder)
+        ngrams = trained = None
+        if manifest["ngrams"]:
+            ngrams = NgramRows(
+                NgramScheme(**manifest["ngrams"]), arrays["ngram_buckets"], arrays["ngram_rows"]
+            )
+        if "trained_inputs" in arrays:
+            trained = TrainedTables(*(arrays[f"trained_{name}"] for name in ("inputs", "outputs", "restore")))
+        return cls(
+            Vocabulary(arrays["word_text"], arrays["word_starts"], arrays["word_keys"]),
+            arrays["counts"],
+            arrays["vectors"],
+            arrays["lengths"],
+            ngrams,
+            trained,
+            Index(arrays["vectors"], codes, Tuning(**manifest["index"])),
+            SpellingIndex(*(arrays[f"spelling_{name}"] for name in SpellingIndex._fields)),
+            Tokenizer.from_dict(manifest["tokenizer"]),
+            manifest["origin"],
+        )
+
+    def _arrays(self) -> dict[str, NDArray[Any]]:
+        arrays: dict[str, NDArray[Any]] = {
+            "word_text": self.words.text,
+            "word_starts": self.words.starts,
+            "word_keys": self.words.keys,
+            "counts": self.counts,
+            "vectors": self.units,
+            "lengths": self.lengths,
+        }
+        arrays |= {f"spelling_{name}": array for name, array in self.spelling._asdict().items()}
+        if self.ngrams:
+            arrays |= {"ngram_buckets": self.ngrams.buckets, "ngram_rows": self.ngrams.rows}
+        if self.trained:
+            arrays |= {f"trained_{name}": table for name, table in vars(self.trained).items()}
+        return arrays

@@ -1,0 +1,1 @@
+"""Spelling, query expansion, synonym rules and text vectors."""

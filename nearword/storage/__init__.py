@@ -1,0 +1,1 @@
+"""Uploads, checkpoints and models, on disk or in S3."""

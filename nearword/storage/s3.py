@@ -1,0 +1,150 @@
+"""The store in an S3 bucket. A folder's checksums are uploaded last, so one that has them is whole."""
+
+import json
+import os
+import shutil
+import time
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager, suppress
+from datetime import timedelta
+from itertools import chain, islice
+from pathlib import Path
+from typing import TypeVar
+from uuid import uuid4
+
+from obstore import exceptions
+from obstore.store import S3Store
+from tenacity import Retrying
+
+from nearword.errors import Unavailable
+from nearword.files import checksum
+from nearword.limits import MIB
+from nearword.outages import NO_RETRIES
+from nearword.storage.store import Store, missing
+
+T = TypeVar("T")
+_CHECKSUMS = "checksums.json"
+
+
+class Bucket:
+    """Takes its endpoint, region and credentials from the usual `AWS_` variables."""
+
+    def __init__(self, name: str, prefix: str = "", retries: Retrying = NO_RETRIES) -> None:
+        self._retries = retries
+        self._objects = S3Store(
+            name,
+            prefix=prefix or None,
+            # The default timeout covers a whole download, however large.
+            client_options={"allow_http": True, "timeout": "6h", "read_timeout": "30s"},
+            retry_config={"max_retries": 3, "retry_timeout": timedelta(seconds=10)},
+        )
+
+    def upload(self, path: Path, name: str) -> None:
+        try:
+            self._call(lambda: self._objects.put(name, path, chunk_size=16 * MIB, max_concurrency=4))
+        except FileNotFoundError as error:
+            raise Unavailable("storage_refused", "S3 has no bucket by the configured name.") from error
+
+    def download(self, name: str, path: Path) -> None:
+        def copy() -> None:
+            with path.open("wb") as file:
+                file.writelines(self._objects.get(name).stream())
+
+        self._call(copy)
+
+    def size(self, name: str) -> int:
+        return self._call(lambda: self._objects.head(name)["size"])
+
+    def sizes(self, folder: str, most: int | None = None) -> list[tuple[str, int]]:
+        """Of the objects below a folder."""
+
+        def listed() -> list[tuple[str, int]]:
+            found = chain.from_iterable(self._objects.list(folder or None))
+            return [(each["path"], each["size"]) for each in islice(found, most)]
+
+        return self._call(listed)
+
+    def remove(self, names: list[str]) -> None:
+        with suppress(FileNotFoundError):
+            self._call(lambda: self._objects.delete(names))
+
+    def _call(self, request: Callable[[], T]) -> T:
+        return self._retries(_explaining()(request))
+
+
+class BucketStore(Store):
+    def __init__(
+        self, url: str, root: Path, free_bytes: int, cache_seconds: float, retries: Retrying
+    ) -> None:
+        super().__init__(root, free_bytes)
+        name, _, prefix = url.removeprefix("s3://").partition("/")
+        self._bucket, self._cache_seconds = Bucket(name, prefix.strip("/"), retries), cache_seconds
+        self._cache = root / "cache"
+
+    def put(self, folder: Path, key: str) -> None:
+        files = [path for path in folder.iterdir() if path.name != _CHECKSUMS]
+        (folder / _CHECKSUMS).write_text(json.dumps({path.name: checksum(path) for path in files}))
+        for path in [*files, folder / _CHECKSUMS]:
+            self._bucket.upload(path, f"{key}/{path.name}")
+        shutil.rmtree(folder)
+
+    def fetch(self, key: str, scratch: Path | None = None) -> Path:
+        folder = (scratch or self._cache) / key
+        if not _is_whole(folder):
+            with self.scratch(uuid4().hex) as fresh:
+                self._download(key, fresh)
+                folder.parent.mkdir(parents=True, exist_ok=True)
+                if not _is_whole(folder):  # another process may have been quicker
+                    shutil.rmtree(folder, ignore_errors=True)
+                    with suppress(OSError):
+                        fresh.rename(folder)
+        os.utime(folder)
+        return folder
+
+    def keys(self, prefix: str) -> list[str]:
+        # From the objects, since some servers go on listing a folder after its last one is deleted.
+        return sorted({name.rpartition("/")[0] for name, _ in self._bucket.sizes(prefix)})
+
+    def delete(self, key: str) -> None:
+        self._bucket.remove([name for name, _ in self._bucket.sizes(key)])
+        shutil.rmtree(self._cache / key, ignore_errors=True)
+
+    def tidy(self, published: Collection[str], live: Collection[str]) -> None:
+        """The cache keeps live versions, and others for a while after they were last opened."""
+        super().tidy(published, live)
+        for folder in self._cache.glob("*/*"):
+            key = folder.relative_to(self._cache).as_posix()
+            kept_seconds = self._cache_seconds if key in published else min(self._cache_seconds, 60)
+            if key not in live and time.time() - folder.stat().st_mtime > kept_seconds:
+                shutil.rmtree(folder, ignore_errors=True)
+
+    def _download(self, key: str, folder: Path) -> None:
+        sizes = dict(self._bucket.sizes(key))
+        if f"{key}/{_CHECKSUMS}" not in sizes:
+            raise missing(key)
+        self.check_space(sum(sizes.values()))
+        try:
+            for name in sizes:
+                self._bucket.download(name, folder / Path(name).name)
+        except FileNotFoundError as error:
+            raise missing(key) from error
+        if not _is_whole(folder):
+            raise Unavailable("damaged_files", f"The storage's copy of {key} does not match its checksums.")
+
+
+def _is_whole(folder: Path) -> bool:
+    try:
+        expected = json.loads((folder / _CHECKSUMS).read_bytes())
+        return all(checksum(folder / name) == stated for name, stated in expected.items())
+    except (FileNotFoundError, ValueError):
+        return False
+
+
+@contextmanager
+def _explaining() -> Iterator[None]:
+    try:
+        yield
+    except (exceptions.PermissionDeniedError, exceptions.UnauthenticatedError) as error:
+        raise Unavailable("storage_refused", "S3 refuses this service's credentials.") from error
+    except exceptions.BaseError as error:
+        raise Unavailable("storage_outage", "The S3 storage cannot be used at present.") from error

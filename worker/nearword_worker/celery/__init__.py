@@ -1,0 +1,1 @@
+"""Hands jobs to workers on other machines."""

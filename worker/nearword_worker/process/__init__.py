@@ -1,0 +1,1 @@
+"""Starts and watches a job's process."""

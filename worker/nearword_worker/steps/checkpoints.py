@@ -1,0 +1,65 @@
+"""Keeps a job's latest checkpoint in the store, where any worker finds it."""
+
+import logging
+import shutil
+import time
+from collections.abc import Callable
+from itertools import count
+from pathlib import Path
+
+from nearword.db.jobs import Job
+from nearword.errors import NearwordError
+from nearword.logs import with_cause
+from nearword.registry import Registry
+from nearword.storage.store import Store
+
+_MOST_SHARE = 0.1  # of the time, spent on saving
+log = logging.getLogger(__name__)
+
+
+class JobCheckpoints:
+    """A checkpoint only saves time, so failing to write or read one never fails the job."""
+
+    def __init__(self, registry: Registry, job: Job, scratch: Path) -> None:
+        self._registry, self._scratch, self._seconds = registry, scratch, registry.settings.checkpoint_seconds
+        self._impatient_store = Registry(registry.settings).store  # training must not wait to save
+        self._prefix, self._attempt, self._numbers = f"checkpoints/{job.id}-", job.attempt, count()
+        self._due_at = time.monotonic() + self._seconds
+
+    def due(self) -> bool:
+        return time.monotonic() > self._due_at
+
+    def keep(self, write: Callable[[Path], None], size: int) -> None:
+        store, folder, began = self._impatient_store, self._scratch / "checkpoint", time.monotonic()
+        key = f"{self._prefix}{self._attempt:06}-{next(self._numbers):09}"
+        try:
+            store.check_space(size)
+            folder.mkdir()
+            write(folder)
+            store.put(folder, key)
+            log.info("Kept a checkpoint")
+            for earlier in self._keys(store):
+                if earlier < key:
+                    store.delete(earlier)
+        except (NearwordError, OSError) as error:
+            log.warning("Could not keep a checkpoint: %s", with_cause(error))
+            shutil.rmtree(folder, ignore_errors=True)
+        now = time.monotonic()
+        self._due_at = now + max(self._seconds, (now - began) / _MOST_SHARE)
+
+    def latest(self) -> Path | None:
+        registry = self._registry
+        for key in self._keys(registry.store) if self._attempt > 1 else ():
+            try:
+                folder = registry.store.fetch(key, self._scratch)
+            except NearwordError as error:  # such as one that was cut short
+                log.warning("Passing over a checkpoint: %s", with_cause(error))
+            else:
+                log.info("Going on from a checkpoint")
+                return folder
+        return None
+
+    def _keys(self, store: Store) -> list[str]:
+        """The newest first."""
+        keys = store.keys("checkpoints")
+        return sorted((key for key in keys if key.startswith(self._prefix)), reverse=True)

@@ -1,0 +1,83 @@
+"""Turns embeddings into a version: align, index, score, compare with the live one, store, commit."""
+
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from nearword.db.jobs import Job
+from nearword.db.versions import Candidate, LiveVersionChanged
+from nearword.errors import NearwordError
+from nearword.evaluation.changes import compare
+from nearword.evaluation.gate import objections
+from nearword.evaluation.scores import Score, score
+from nearword.lookups import Model
+from nearword.model.alignment import rotate_onto
+from nearword.model.unindexed import UnindexedModel
+from nearword.progress import Progress
+from nearword.registry import Registry
+
+
+def publish(
+    registry: Registry,
+    job: Job,
+    learned: UnindexedModel,
+    scratch: Path,
+    progress: Progress,
+    facts: dict[str, Any],
+) -> None:
+    for turn in count():
+        candidate = _candidate(
+            registry, job, learned, scratch / "model", f"models/{job.id}-{job.attempt}-{turn}", progress
+        )
+        with suppress(LiveVersionChanged):
+            registry.versions.publish(job, candidate, **facts)
+            return
+
+
+def _candidate(
+    registry: Registry, job: Job, learned: UnindexedModel, folder: Path, key: str, progress: Progress
+) -> Candidate:
+    live_version, live = _live(registry, job.model)
+
+    progress("indexing", 0)
+    # An import must give its file's own vectors, so it is never rotated.
+    aligned = live is not None and job.kind == "train" and rotate_onto(learned.embeddings, live.stored)
+    learned.indexed().write(folder)
+    model = Model.open(folder, registry.limits)
+    model.stored.index.search(model.stored.units[:1].copy(), 1)  # it reloads and answers
+
+    progress("evaluating", 0)
+    sets = registry.evaluation_sets.of(job.model)
+    scores, changes = _scores(model, sets), None
+    if live:
+        before = _scores(live, sets)  # not its stored scores, which an earlier release may have made
+        changes = compare(model.stored, live.stored, aligned) | {
+            "compared_with": live_version,
+            "scores": {name: {"before": before[name], "after": scores[name]} for name in sets},
+        }
+    held_back = {
+        "always": [],
+        "never": ["The request said promote=never."],
+        "gated": objections(changes) if changes else [],
+    }[job.request.promote]
+
+    progress("publishing", 0)
+    registry.store.put(folder, key)
+    return Candidate(key, model.stored.describe(), scores, live_version, changes, held_back)
+
+
+def _live(registry: Registry, name: str) -> tuple[int | None, Model | None]:
+    entry = registry.versions.catalog().entries.get(name)
+    if not entry or not entry.live_version:
+        return None, None
+    try:
+        return entry.live_version, registry.open_model(entry.locations[entry.live_version])
+    except NearwordError as error:
+        if error.code not in ("damaged_model", "damaged_files", "missing_files"):
+            raise
+        return entry.live_version, None  # retraining is the cure, so it must not be refused
+
+
+def _scores(model: Model, sets: dict[str, Any]) -> dict[str, Score]:
+    return {name: score(model, **content) for name, content in sets.items()}
