@@ -1,15 +1,17 @@
 """The questions that a model answers."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from copy import copy
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from nearword.choices import AnalogyMethod, Resolve
 from nearword.embeddings import Floats
-from nearword.errors import InvalidInput
+from nearword.errors import InvalidInput, NearwordError
 from nearword.jit import REORDERED_SUMS, compiled
 from nearword.limits import Limits
 from nearword.model.index.search import best_of
@@ -31,6 +33,7 @@ class Model:
         self.stored = stored
         self.limits = limits or Limits()
         self.resolver = Resolver(stored, self.limits)
+        self.lists: Mapping[str, Any] = {}
 
     @classmethod
     def open(cls, folder: str | Path, limits: Limits | None = None) -> "Model":
@@ -41,6 +44,24 @@ class Model:
     def save(self, folder: str | Path) -> None:
         """Writes the model to a new folder."""
         self.stored.write(Path(folder))
+
+    def with_lists(self, lists: Mapping[str, Any]) -> "Model":
+        """The same version, under the operator's lists."""
+        listed = copy(self)
+        listed.lists = lists
+        return listed
+
+    def warm_up(self) -> None:
+        """First calls load compiled code and fill tables, which no request should wait for."""
+        words = self.stored.words
+        misspelt = next((word + word[-1] for word in words[:1000] if word.isalpha() and len(word) > 3), "x")
+        for word in (words[0], misspelt, "nearwrod"):
+            for how in ("auto", "subword"):
+                with suppress(NearwordError):
+                    self.similar(word, 1, resolve=how)
+        with suppress(NearwordError):
+            self.embed([words[0]])
+        self.resolver.forms.are_forms("form", "forms")
 
     def resolve(self, word: str, resolve: Resolve = "auto") -> Resolved:
         """The word's vector and how it was found. Raises NotFound if there is no evidence for one."""
