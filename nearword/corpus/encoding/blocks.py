@@ -1,5 +1,6 @@
 """Gives a stream of text in blocks of even size that end between tokens."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 from nearword.limits import Limits
@@ -7,6 +8,9 @@ from nearword.text.tokenizer import Tokenizer
 
 _BLOCK_BYTES = 1 << 19
 _UNSURE_EDGE = 8  # characters at a window's ends, where a token may only seem to end
+# Not inside or just before a number with spaces in it, which may be a secret.
+_TO_LAST_GAP = re.compile(rb".*(?:\n|[ \t](?=[^ \t\d(+\xef]))", re.DOTALL).match
+_TO_LAST_SPACE = re.compile(rb".*[ \t]", re.DOTALL).match
 
 
 class BlockSplitter:
@@ -19,8 +23,8 @@ class BlockSplitter:
         for block in blocks:
             pending += block
             while len(pending) > _BLOCK_BYTES:
-                end = 1 + max(pending.rfind(space, 0, _BLOCK_BYTES) for space in b" \n\t")
-                end = end or self._end_without_space(pending)
+                words = _TO_LAST_GAP(pending, 0, _BLOCK_BYTES) or _TO_LAST_SPACE(pending, 0, _BLOCK_BYTES)
+                end = words.end() if words else self._end_without_space(pending)
                 yield bytes(pending[:end])
                 del pending[:end]
         yield bytes(pending) + b"\n"

@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from nearword.corpus.encoding.blocks import BlockSplitter
 from nearword.corpus.encoding.encoded import EncodedCorpus
 from nearword.corpus.encoding.interner import BREAK, UNKNOWN, Interner, Scanned, scan, with_room
+from nearword.corpus.encoding.redaction import Redactor
 from nearword.corpus.encoding.word_counts import WordCounts
 from nearword.errors import InvalidInput
 from nearword.jit import compiled
@@ -74,8 +75,9 @@ def encode(
     word_counts, stems = WordCounts(folder), list[Path]()
     sample: list[str] = []
     documents = tokens = long_tokens = 0
-    splitter = BlockSplitter(tokenizer, limits)
-    in_document, more, remaining = False, True, _read_ahead(map(scan, splitter.blocks(blocks)))
+    splitter, redactor = BlockSplitter(tokenizer, limits), Redactor(tokenizer)
+    remaining = _read_ahead(map(scan, map(redactor.cleaned, splitter.blocks(blocks))))
+    in_document, more = False, True
     while more:
         segment, more = _Segment(tokenizer), False
         stems.append(folder / f"segment-{len(stems)}")
@@ -108,7 +110,11 @@ def encode(
         for number, stem in enumerate(stems):
             progress("counting", number / len(stems))
             _renumber(stem, vocabulary, file)
-    skipped = {"long_token": long_tokens - splitter.long_tokens_cut, "rare_word": tokens - int(counts.sum())}
+    skipped = {
+        "long_token": long_tokens - splitter.long_tokens_cut,
+        "rare_word": tokens - int(counts.sum()),
+        "secret": redactor.count,
+    }
     skipped = {reason: count for reason, count in skipped.items() if count}
     return EncodedCorpus(path, words, counts, documents, tokens, skipped, sample)
 
