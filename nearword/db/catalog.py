@@ -15,6 +15,7 @@ class Located(NamedTuple):
 
 @dataclass(frozen=True)
 class Entry:
+    revision: int
     last_version: int
     live_version: int | None
     locations: dict[int, str] = field(default_factory=dict)
@@ -28,8 +29,13 @@ class Catalog:
     def locations(self) -> set[str]:
         return {location for entry in self.entries.values() for location in entry.locations.values()}
 
-    def live_locations(self) -> set[str]:
-        return {entry.locations[entry.live_version] for entry in self.entries.values() if entry.live_version}
+    def live(self, *names: str) -> list[Located]:
+        """The live versions of these models, or of all."""
+        return [
+            Located(name, entry.live_version, entry.locations[entry.live_version])
+            for name in names or self.entries
+            if (entry := self.entries.get(name)) and entry.live_version
+        ]
 
     def locate(self, reference: Reference) -> Located:
         name, version = reference

@@ -1,12 +1,14 @@
 """Connections, transactions, the database's clock and migrations."""
 
+import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import wraps
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
 
 from sqlalchemy import (
+    URL,
     ColumnElement,
     Connection,
     Double,
@@ -29,16 +31,23 @@ _MIGRATION_LOCK = int.from_bytes(b"nearword")
 
 
 class Database:
-    def __init__(self, url: str, retries: Retrying = NO_RETRIES) -> None:
+    def __init__(self, url: str | Path, retries: Retrying = NO_RETRIES) -> None:
+        """`url` may be the path of a SQLite file."""
         self.retries = retries
         try:
-            parsed = make_url(url)
+            parsed = URL.create("sqlite", database=str(url)) if isinstance(url, Path) else make_url(url)
         except (exc.ArgumentError, ValueError):
             raise InvalidInput(
                 "bad_setting", "NEARWORD_DATABASE_URL must look like postgresql://USER:PASSWORD@HOST/NAME."
             ) from None
         self._sqlite = parsed.get_backend_name() == "sqlite"
         if self._sqlite:
+            if sqlite3.sqlite_version_info < (3, 35):  # for RETURNING
+                raise InvalidInput(
+                    "old_sqlite",
+                    f"This Python has SQLite {sqlite3.sqlite_version}, and nearword needs 3.35 or later. "
+                    "Use a newer build of Python, or PostgreSQL through NEARWORD_DATABASE_URL.",
+                )
             self.engine = create_engine(parsed)
             event.listen(self.engine, "connect", _prepare_sqlite)
             seconds = "((julianday('now') - 2440587.5) * 86400)"
@@ -63,6 +72,13 @@ class Database:
                 # A machine that vanishes must not keep its row locks.
                 connection.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = '15s'")
             yield connection
+
+    def close(self) -> None:
+        """Leaves SQLite's file complete by itself, with nothing only in its write-ahead log."""
+        if self._sqlite:
+            with suppress(Unavailable), self.read() as connection:
+                connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+        self.engine.dispose()
 
     def insert(self, table: Table) -> sqlite.Insert | postgresql.Insert:
         """An INSERT that can be given an ON CONFLICT clause."""
@@ -138,4 +154,5 @@ def _explaining() -> Iterator[None]:
 def _prepare_sqlite(connection: Any, _: Any) -> None:
     connection.isolation_level = None
     connection.execute("PRAGMA busy_timeout = 30000")
+    connection.execute("PRAGMA secure_delete = ON")  # so that a deleted sample leaves the file
     connection.execute("PRAGMA journal_mode = WAL")

@@ -68,7 +68,7 @@ class Versions:
         """Ends the job with a new version. None if the attempt has lost the job."""
         name, now = job.model, self.database.now
         connection.execute(self.database.insert(models).values(name=name).on_conflict_do_nothing())
-        model = _lock(connection, name)
+        model = lock_model(connection, name)
         held_back = candidate.held_back
         if job.number <= model.decided_through:
             held_back = ["A later job, promotion or deletion decided which version is live."]
@@ -115,14 +115,14 @@ class Versions:
     def delete_version(self, connection: Connection, reference: Reference) -> None:
         located = _lock_version(connection, reference)
         name, version, _ = located
-        if version == _lock(connection, name).live_version:
+        if version == lock_model(connection, name).live_version:
             raise Conflict("version_is_live", f"{name}@{version} is live. Promote another version first.")
         _check_unpinned(connection, _row(located))
         connection.execute(delete(versions).where(_row(located)))
 
     @writes
     def delete_model(self, connection: Connection, name: str) -> None:
-        _lock(connection, name)
+        lock_model(connection, name)
         _check_unpinned(connection, versions.c.model == name)
         if not connection.execute(delete(versions).where(versions.c.model == name)).rowcount:
             raise unknown_model(name)
@@ -141,13 +141,14 @@ class Versions:
         connection.execute(delete(versions).where(ours, ~versions.c.pinned, versions.c.version.not_in(kept)))
 
 
-def _lock(connection: Connection, name: str) -> Any:
+def lock_model(connection: Connection, name: str) -> Any:
+    """Returns its row, with the revision raised so that replicas follow the change."""
     raised = update(models).where(models.c.name == name).values(revision=models.c.revision + 1)
     return connection.execute(raised.returning(models)).first()
 
 
 def _lock_version(connection: Connection, reference: Reference) -> Located:
-    _lock(connection, reference.name)
+    lock_model(connection, reference.name)
     return _catalog(connection, models.c.name == reference.name).locate(reference)
 
 
@@ -175,10 +176,8 @@ def _catalog(connection: Connection, *where: ColumnElement[bool]) -> Catalog:
     joined = models.outerjoin(versions, models.c.name == versions.c.model)
     query = select(models, versions.c.version, versions.c.location).select_from(joined).where(*where)
     entries: dict[str, Entry] = {}
-    revisions = {}
     for row in connection.execute(query):
-        entry = entries.setdefault(row.name, Entry(row.last_version, row.live_version))
-        revisions[row.name] = row.revision
+        entry = entries.setdefault(row.name, Entry(row.revision, row.last_version, row.live_version))
         if row.version:
             entry.locations[row.version] = row.location
-    return Catalog(sum(revisions.values()), entries)
+    return Catalog(sum(entry.revision for entry in entries.values()), entries)

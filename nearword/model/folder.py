@@ -1,7 +1,6 @@
-"""A model's folder: a manifest, arrays that are memory-mapped, and a FAISS index."""
+"""A model's folder: a manifest, arrays that are memory-mapped, a FAISS index, and their checksums."""
 
 import json
-from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,9 +9,10 @@ import faiss
 import numpy as np
 from numpy.typing import NDArray
 
+from nearword.checksums import find_damage, write_checksums
 from nearword.errors import InvalidInput
-from nearword.files import checksum
 from nearword.limits import usable_cores
+from nearword.model.mapping import map_array
 
 FORMAT = 2
 MANIFEST = "manifest.json"
@@ -26,7 +26,7 @@ class Contents(NamedTuple):
 
 
 def write_folder(folder: Path, contents: Contents) -> None:
-    """Fills a new folder. The manifest comes last, so a folder that has one is whole."""
+    """Fills a new folder. The checksums come last, so a folder that was cut short never opens."""
     folder.mkdir(parents=True)
 
     def save(name: str) -> None:
@@ -36,44 +36,43 @@ def write_folder(folder: Path, contents: Contents) -> None:
         (folder / _INDEX).write_bytes(faiss.serialize_index(contents.codes).data)
     with ThreadPoolExecutor(usable_cores()) as pool:
         list(pool.map(save, contents.arrays))
-        paths = sorted(folder.iterdir())
-        files = dict(zip((path.name for path in paths), pool.map(_fingerprint, paths), strict=True))
+    files = {path.name: {"bytes": path.stat().st_size} for path in sorted(folder.iterdir())}
     manifest = {"format": FORMAT, **contents.manifest, "files": files}
     (folder / MANIFEST).write_text(json.dumps(manifest, indent=1))
+    write_checksums(folder)
 
 
-def read_folder(folder: Path) -> Contents:
-    manifest = _read_manifest(folder)
-    codes = faiss.read_index(str(folder / _INDEX)) if _INDEX in manifest["files"] else None
-    return Contents(manifest, _map_arrays(folder, manifest["files"]), codes)
+def read_folder(folder: Path, training: bool = True) -> Contents:
+    """Checks every file that it opens. Without `training`, those that only `base` needs may be absent."""
+    manifest = check_folder(folder, training)
+    names = [name for name in manifest["files"] if not name.startswith(unneeded(training))]
+    arrays = {name.removesuffix(".npy"): map_array(folder / name) for name in names if name.endswith(".npy")}
+    return Contents(manifest, arrays, faiss.read_index(str(folder / _INDEX)) if _INDEX in names else None)
 
 
-def _read_manifest(folder: Path) -> dict[str, Any]:
-    try:
-        manifest: dict[str, Any] = json.loads((folder / MANIFEST).read_bytes())
-        if manifest["format"] > FORMAT:
-            raise InvalidInput(
-                "newer_model",
-                f"The model has format {manifest['format']} and this release reads up to {FORMAT}. "
-                "Upgrade nearword.",
-            )
-        for name, expected in manifest["files"].items():
-            if (folder / name).stat().st_size != expected["bytes"]:
-                raise _damaged(folder, f"{name} has the wrong size")
-    except (FileNotFoundError, NotADirectoryError) as error:
-        raise _damaged(folder, f"{Path(error.filename).name} is missing") from error
-    except (ValueError, KeyError, TypeError) as error:
-        raise _damaged(folder, f"{MANIFEST} cannot be read") from error
+def check_folder(folder: Path, training: bool = True) -> dict[str, Any]:
+    """Returns the manifest of a folder that is whole, and that this release can read."""
+    if not (folder / MANIFEST).is_file():
+        raise _damaged(folder, f"{MANIFEST} is missing")
+    if damage := find_damage(folder, unneeded(training)):
+        raise _damaged(folder, damage)
+    manifest: dict[str, Any] = json.loads((folder / MANIFEST).read_bytes())
+    if manifest["format"] > FORMAT:
+        raise InvalidInput(
+            "newer_model",
+            f"The model has format {manifest['format']} and this release reads up to {FORMAT}. "
+            "Upgrade nearword.",
+        )
     return manifest
 
 
-def _map_arrays(folder: Path, files: Mapping[str, Any]) -> dict[str, NDArray[Any]]:
-    paths = [folder / name for name in files if name.endswith(".npy")]
-    return {path.stem: np.asarray(np.load(path, mmap_mode="r", allow_pickle=False)) for path in paths}
+def unneeded(training: bool) -> tuple[str, ...]:
+    """How the names of the files that can be left out begin."""
+    return () if training else ("trained_",)
 
 
-def _fingerprint(path: Path) -> dict[str, Any]:
-    return {"bytes": path.stat().st_size, "sha256": checksum(path)}
+def served_bytes(folder: Path) -> int:
+    return sum(path.stat().st_size for path in folder.iterdir() if not path.name.startswith(unneeded(False)))
 
 
 def _damaged(folder: Path, cause: str) -> InvalidInput:

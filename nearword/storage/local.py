@@ -4,18 +4,19 @@ import os
 import shutil
 from pathlib import Path
 
-from nearword.storage.store import Store, missing
+from nearword.storage.store import Store, missing, writing
 
 
 class FolderStore(Store):
-    def put(self, folder: Path, key: str) -> None:
+    def _put(self, folder: Path, key: str) -> None:
         target = self._root / key
-        target.parent.mkdir(exist_ok=True)
-        _sync(*folder.iterdir(), folder)
-        folder.rename(target)
-        _sync(target.parent)
+        with writing():
+            target.parent.mkdir(exist_ok=True)
+            _sync(*folder.iterdir(), folder)
+            folder.rename(target)
+            _sync(target.parent)
 
-    def fetch(self, key: str, scratch: Path | None = None) -> Path:
+    def fetch(self, key: str, scratch: Path | None = None, without: tuple[str, ...] = ()) -> Path:
         if not (self._root / key).is_dir():
             raise missing(key)
         return self._root / key

@@ -16,14 +16,13 @@ from obstore import exceptions
 from obstore.store import S3Store
 from tenacity import Retrying
 
+from nearword.checksums import CHECKSUMS
 from nearword.errors import Unavailable
-from nearword.files import checksum
 from nearword.limits import MIB
 from nearword.outages import NO_RETRIES
-from nearword.storage.store import Store, missing
+from nearword.storage.store import Store, missing, writing
 
 T = TypeVar("T")
-_CHECKSUMS = "checksums.json"
 
 
 class Bucket:
@@ -81,25 +80,21 @@ class BucketStore(Store):
         self._bucket, self._cache_seconds = Bucket(name, prefix.strip("/"), retries), cache_seconds
         self._cache = root / "cache"
 
-    def put(self, folder: Path, key: str) -> None:
-        files = [path for path in folder.iterdir() if path.name != _CHECKSUMS]
-        (folder / _CHECKSUMS).write_text(json.dumps({path.name: checksum(path) for path in files}))
-        for path in [*files, folder / _CHECKSUMS]:
+    def _put(self, folder: Path, key: str) -> None:
+        for path in sorted(folder.iterdir(), key=_checksums_last):
             self._bucket.upload(path, f"{key}/{path.name}")
         shutil.rmtree(folder)
 
-    def fetch(self, key: str, scratch: Path | None = None) -> Path:
+    def fetch(self, key: str, scratch: Path | None = None, without: tuple[str, ...] = ()) -> Path:
         folder = (scratch or self._cache) / key
-        if not _is_whole(folder):
-            with self.scratch(uuid4().hex) as fresh:
-                self._download(key, fresh)
-                folder.parent.mkdir(parents=True, exist_ok=True)
-                if not _is_whole(folder):  # another process may have been quicker
-                    shutil.rmtree(folder, ignore_errors=True)
-                    with suppress(OSError):
-                        fresh.rename(folder)
+        if not _has_files(folder, without):
+            self._download(key, folder, without)
         os.utime(folder)
         return folder
+
+    def drop_copy(self, key: str) -> bool:
+        shutil.rmtree(self._cache / key, ignore_errors=True)
+        return True
 
     def keys(self, prefix: str) -> list[str]:
         # From the objects, since some servers go on listing a folder after its last one is deleted.
@@ -107,7 +102,7 @@ class BucketStore(Store):
 
     def delete(self, key: str) -> None:
         self._bucket.remove([name for name, _ in self._bucket.sizes(key)])
-        shutil.rmtree(self._cache / key, ignore_errors=True)
+        self.drop_copy(key)
 
     def tidy(self, published: Collection[str], live: Collection[str]) -> None:
         """The cache keeps live versions, and others for a while after they were last opened."""
@@ -118,26 +113,35 @@ class BucketStore(Store):
             if key not in live and time.time() - folder.stat().st_mtime > kept_seconds:
                 shutil.rmtree(folder, ignore_errors=True)
 
-    def _download(self, key: str, folder: Path) -> None:
-        sizes = dict(self._bucket.sizes(key))
-        if f"{key}/{_CHECKSUMS}" not in sizes:
+    def _download(self, key: str, folder: Path, without: tuple[str, ...]) -> None:
+        """Adds the files that the folder lacks. Each appears whole, since another process may be reading."""
+        sizes = {Path(name).name: size for name, size in self._bucket.sizes(key)}
+        if CHECKSUMS not in sizes:
             raise missing(key)
-        self.check_space(sum(sizes.values()))
-        try:
-            for name in sizes:
-                self._bucket.download(name, folder / Path(name).name)
-        except FileNotFoundError as error:
-            raise missing(key) from error
-        if not _is_whole(folder):
-            raise Unavailable("damaged_files", f"The storage's copy of {key} does not match its checksums.")
+        names = [name for name in sizes if not (name.startswith(without) or (folder / name).exists())]
+        self.check_space(sum(sizes[name] for name in names))
+        with self.scratch(uuid4().hex) as fresh:
+            try:
+                for name in names:
+                    self._bucket.download(f"{key}/{name}", fresh / name)
+            except FileNotFoundError as error:
+                raise missing(key) from error
+            with writing():
+                folder.mkdir(parents=True, exist_ok=True)
+                for path in sorted(fresh.iterdir(), key=_checksums_last):
+                    path.rename(folder / path.name)
 
 
-def _is_whole(folder: Path) -> bool:
+def _checksums_last(path: Path) -> bool:
+    return path.name == CHECKSUMS
+
+
+def _has_files(folder: Path, without: tuple[str, ...]) -> bool:
     try:
-        expected = json.loads((folder / _CHECKSUMS).read_bytes())
-        return all(checksum(folder / name) == stated for name, stated in expected.items())
+        names = json.loads((folder / CHECKSUMS).read_bytes())
     except (FileNotFoundError, ValueError):
         return False
+    return all(name.startswith(without) or (folder / name).exists() for name in names)
 
 
 @contextmanager

@@ -1,13 +1,18 @@
 import json
+import shutil
+import sys
 import zlib
-from hashlib import sha256
+from pathlib import Path
 
 import numpy as np
+import psutil
 import pytest
 
+from nearword.checksums import CHECKSUMS, write_checksums
 from nearword.errors import InvalidInput
 from nearword.lookups import Model
-from nearword.model.folder import MANIFEST
+from nearword.model.folder import MANIFEST, read_folder, served_bytes
+from nearword.model.mapping import map_array
 from nearword.model.vocabulary import Vocabulary
 from tests.support.planted import CLUSTERS, TEXTS, learn_texts, train_model
 
@@ -24,26 +29,58 @@ def folder(model, tmp_path):
 
 
 def test_a_written_model_answers_as_before(model, folder):
-    files = json.loads((folder / MANIFEST).read_bytes())["files"]
-    assert files["vectors.npy"]["sha256"] == sha256((folder / "vectors.npy").read_bytes()).hexdigest()
     reopened = Model.open(folder)
     for word in (CLUSTERS[0][0], CLUSTERS[0][0] + "s"):
         assert reopened.similar(word) == model.similar(word)
         assert np.array_equal(reopened.vector(word, normalize=False), model.vector(word, normalize=False))
 
 
-def test_damage_is_named(folder):
-    data = (folder / "vectors.npy").read_bytes()
-    (folder / "vectors.npy").write_bytes(data[:-1])
-    with pytest.raises(InvalidInput, match=r"vectors\.npy has the wrong size"):
-        Model.open(folder)
-    (folder / MANIFEST).unlink()
-    with pytest.raises(InvalidInput, match=r"manifest\.json is missing"):
-        Model.open(folder)
+def test_a_flipped_bit_or_a_missing_file_is_named(folder):
+    for path in sorted(folder.iterdir()):
+        data = path.read_bytes()
+        for at in (10, len(data) - 4):
+            path.write_bytes(data[:at] + bytes([data[at] ^ 1]) + data[at + 1 :])
+            with pytest.raises(InvalidInput, match="no whole model" if path.name == CHECKSUMS else path.name):
+                Model.open(folder)
+        path.unlink()
+        with pytest.raises(InvalidInput, match="checksums" if path.name == CHECKSUMS else "is missing"):
+            Model.open(folder)
+        path.write_bytes(data)
+
+
+@pytest.mark.parametrize("archive", ["format-1.zip", "format-2.zip"])
+def test_the_checksums_of_earlier_formats_are_checked(tmp_path, archive):
+    shutil.unpack_archive(Path(__file__).with_name("released") / archive, tmp_path)
+    vectors = tmp_path / "model/vectors.npy"
+    vectors.write_bytes(vectors.read_bytes()[:-400] + bytes(400))
+    with pytest.raises(InvalidInput, match=r"vectors\.npy does not match"):
+        Model.open(tmp_path / "model")
+
+
+def test_serving_needs_none_of_the_tables_for_training(folder):
+    needed = {name for name in read_folder(folder).arrays if not name.startswith("trained_")}
+    size = served_bytes(folder)
+    (folder / "trained_inputs.npy").unlink()
+    assert set(read_folder(folder, training=False).arrays) == needed
+    assert served_bytes(folder) == size
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux lists mappings")
+def test_a_mapped_array_holds_no_descriptor_and_is_unmapped_with_its_last_view(tmp_path):
+    table, process = np.arange(90_000, dtype=np.float32).reshape(-1, 9), psutil.Process()
+    np.save(path := tmp_path / "table.npy", table)
+    row = map_array(path)[-1]
+    assert np.array_equal(row, table[-1])
+    assert not row.flags.writeable
+    assert str(path) not in [file.path for file in process.open_files()]
+    assert str(path) in [mapping.path for mapping in process.memory_maps()]
+    del row
+    assert str(path) not in [mapping.path for mapping in process.memory_maps()]
 
 
 def test_a_newer_format_asks_for_an_upgrade(folder):
     (folder / MANIFEST).write_text(json.dumps({"format": 99}))
+    write_checksums(folder)
     with pytest.raises(InvalidInput, match="Upgrade"):
         Model.open(folder)
 

@@ -3,6 +3,7 @@ import os
 import pytest
 
 from tests.support.cluster import S3, SHORT_TIMES, Cluster, Postgres, Redis
+from tests.support.registry import open_registry
 
 
 @pytest.fixture(scope="session")
@@ -45,3 +46,8 @@ def database_url(request, tmp_path):
     if request.param == "sqlite":
         return f"sqlite:///{tmp_path / 'tests.db'}"
     return request.getfixturevalue("postgres").new_database()
+
+
+@pytest.fixture
+def registry(tmp_path, database_url):
+    return open_registry(tmp_path / "data", database_url=database_url)

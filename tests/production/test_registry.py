@@ -16,44 +16,12 @@ from nearword.db.jobs import Idempotency, JobRequest, new_job_id
 from nearword.db.schema import metadata
 from nearword.db.uploads import upload_key
 from nearword.errors import Conflict, InvalidInput, NotFound, Unavailable
-from nearword.outages import outage_retries
-from nearword.progress import no_progress
-from nearword.registry import Registry
-from nearword.settings import Settings
 from nearword.storage.s3 import Bucket
 from nearword_app.service.served_models import ServedModels
-from nearword_worker.steps.publishing import publish
 from nearword_worker.sweeper import Sweeper
 from tests.support.planted import TEXTS, learn_texts
+from tests.support.registry import damage, finish, open_registry, start, submit
 from tests.support.server import QUICK, environment, free_port, wait_for
-
-
-def open_registry(data_dir, **settings):
-    settings = Settings(data_dir=data_dir, **settings)
-    registry = Registry(settings, outage_retries(settings))
-    registry.database.migrate()
-    return registry
-
-
-@pytest.fixture
-def registry(tmp_path, database_url):
-    return open_registry(tmp_path / "data", database_url=database_url)
-
-
-def submit(registry, model="m", once=None, files=()):
-    job_id = new_job_id()
-    registry.uploads.begin(job_id)
-    return registry.jobs.submit(job_id, "train", model, JobRequest(files=files, promote="always"), once)
-
-
-def start(registry, model="m"):
-    return registry.jobs.claim(submit(registry, model).id)
-
-
-def finish(registry, job, progress=no_progress, learned=None):
-    with registry.store.scratch(new_job_id()) as scratch:
-        publish(registry, job, learned or learn_texts(TEXTS, **QUICK), scratch, progress, {})
-    return registry.jobs.get(job.id)
 
 
 def put_upload(registry, job_id):
@@ -162,7 +130,7 @@ def test_a_sweeper_with_the_wrong_database_deletes_nothing(tmp_path):
 
 def test_only_scratch_folders_that_no_process_holds_are_swept(tmp_path):
     registry = open_registry(tmp_path)
-    (tmp_path / "scratch/left-by-a-crash").mkdir()
+    (tmp_path / "scratch/left-by-a-crash").mkdir(parents=True)
     with registry.store.scratch("in-use"):
         Sweeper(registry).sweep_files()
         assert [folder.name for folder in tmp_path.glob("scratch/*/")] == ["in-use"]
@@ -200,16 +168,15 @@ def test_s3_copies_are_checked_and_a_good_cache_needs_no_server(tmp_path, s3):
     registry = open_registry(tmp_path, storage_url=url)
     finish(registry, start(registry))
     (key,) = registry.store.keys("models")
-    vectors = registry.store.fetch(key) / "vectors.npy"
-    good = vectors.read_bytes()
-    vectors.write_bytes(good[:-4] + b"rust")
-    assert (registry.store.fetch(key) / "vectors.npy").read_bytes() == good
+    vectors, good = damage(registry, "m")
+    registry.open_version("m")
+    assert vectors.read_bytes() == good
 
     (tmp_path / "bad").write_bytes(good[:-4] + b"rust")
     Bucket(s3.bucket, url.rpartition("/")[2]).upload(tmp_path / "bad", f"{key}/vectors.npy")
-    assert (registry.store.fetch(key) / "vectors.npy").read_bytes() == good
-    with pytest.raises(Unavailable, match="checksums"):
-        open_registry(tmp_path / "elsewhere", storage_url=url).store.fetch(key)
+    registry.open_version("m")
+    with pytest.raises(Unavailable, match="checksum"):
+        open_registry(tmp_path / "elsewhere", storage_url=url).open_model(key)
 
     registry.versions.delete_model("m")
     Sweeper(registry).sweep_files()

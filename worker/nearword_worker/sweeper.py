@@ -45,7 +45,7 @@ class Sweeper:
         for job_id in registry.uploads.abandoned():
             store.delete(upload_key(job_id))
             registry.uploads.forget(job_id)
-        store.tidy(catalog.locations(), catalog.live_locations())
+        store.tidy(catalog.locations(), {located.location for located in catalog.live()})
 
     def _has_ended(self, key: str) -> bool:
         try:

@@ -9,7 +9,7 @@ from nearword.errors import Forbidden, InvalidInput, Unauthenticated
 from nearword.settings import Settings
 
 _PUBLIC = frozenset({"/", "/health", "/ready", "/docs", "/openapi.json"})
-_POSTED_READS = frozenset({"/similar", "/vector", "/v1/embeddings"})
+_POSTED_READS = frozenset({"/similar", "/vector", "/expand", "/v1/embeddings"})
 
 
 def is_write(method: str, path: str) -> bool:

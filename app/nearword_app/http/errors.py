@@ -77,7 +77,7 @@ def reply_to(error: BaseException) -> Response:
             error.status_code, HTTPStatus(error.status_code).name.lower(), error.detail, error.headers
         )
     if isinstance(error, ClientDisconnect):
-        return _problem(400, "bad_upload", "The connection closed before the body's end.", None)
+        return _problem(400, "bad_upload", "The connection closed before the request's end.", None)
     if full := as_full_disk(error):
         return problem_reply(full)
     log.error("A request failed", exc_info=error)

@@ -9,6 +9,7 @@ import secrets
 from itertools import count
 from time import perf_counter
 
+from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from nearword.logs import log_context
@@ -53,8 +54,8 @@ class Middleware:
         except Exception as error:
             if not status:
                 await reply_to(error)(scope, receive, sending)
-            elif status < 400:  # the reply was cut short; any other has already explained the error
-                raise
+            elif status < 400 and not isinstance(error, ClientDisconnect):
+                raise  # the reply was cut short; any other has already explained the error
         finally:
             seconds, route = perf_counter() - began, getattr(scope.get("route"), "path", "")
             self._observe(method, route, status, seconds)

@@ -10,6 +10,7 @@ from nearword.db.jobs import JobRequest
 from nearword.db.names import check_name
 from nearword.errors import InvalidInput
 from nearword.formats.exporting import SUFFIXES, export_model
+from nearword_app.http.downloads import Download
 from nearword_app.http.uploads import Upload
 from nearword_app.routes.job_replies import STARTS_A_JOB
 from nearword_app.routes.job_submission import Submission, start_job
@@ -45,10 +46,11 @@ async def export_file(
     """The model as a file that fastText or gensim loads."""
     service = service_of(request)
     served = await service.model(name)
-    blocks = await service.slow(lambda: export_model(served.model.stored, format))
-    disposition = f'attachment; filename="{served.name}-{served.version}{SUFFIXES[format]}"'
-    return StreamingResponse(
-        blocks, media_type="application/octet-stream", headers={"Content-Disposition": disposition}
+    return Download(
+        lambda: export_model(served.model.stored, format),
+        f"{served.name}-{served.version}{SUFFIXES[format]}",
+        service.downloads,
+        service.registry.settings.stall_seconds,
     )
 
 

@@ -78,9 +78,12 @@ def delete_model(request: Request, name: NameOrVersion) -> None:
 
 @router.put("/models/{name}/live")
 def promote(request: Request, name: Name, promotion: Promotion) -> ModelView:
-    """Makes a version live: promotes a new one or rolls back to an old one."""
+    """Makes a version live: promotes a new one or rolls back to an old one, if its files are whole."""
     service = service_of(request)
-    service.registry.versions.promote(check_name(name), promotion.version)
+    registry = service.registry
+    located = registry.versions.catalog().locate(Reference(check_name(name), promotion.version))
+    registry.open_model(located.location, training=False)  # afresh, as another replica would
+    registry.versions.promote(name, promotion.version)
     return _view(service, name)
 
 

@@ -17,12 +17,16 @@ async def health() -> dict[str, str]:
 
 
 @router.get("/ready")
-async def ready(request: Request) -> dict[str, str]:
-    """The live models are open. It stays ready while the database is down, since lookups still work."""
+async def ready(request: Request) -> dict[str, str | int]:
+    """The live models have been opened. `behind` counts those whose live version does not answer here.
+
+    It stays ready then, and while the database is down, since other replicas are likely to fare no better.
+    """
     service = service_of(request)
     if not service.warm.is_set():
         raise Unavailable("not_ready", "The live models are still being opened.")
-    return {"status": "ready", "database": "up" if service.models.is_in_step() else "down"}
+    database = "up" if service.models.is_in_step() else "down"
+    return {"status": "ready", "database": database, "behind": service.models.behind()}
 
 
 @router.get("/metrics", response_class=PlainTextResponse)

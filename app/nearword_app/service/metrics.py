@@ -43,6 +43,9 @@ class Metrics:
         sizes, in_step = self._models.sizes(), self._models.is_in_step()
         yield GaugeMetricFamily("nearword_loaded_models", "Versions that are open.", len(sizes))
         yield GaugeMetricFamily("nearword_loaded_bytes", "The size of the open versions.", sum(sizes))
+        yield GaugeMetricFamily(
+            "nearword_models_behind", "Models whose live version does not answer.", self._models.behind()
+        )
         yield GaugeMetricFamily("nearword_backlog", "Slow calls that run or wait.", self._backlog())
         yield GaugeMetricFamily("nearword_database_up", "Whether the database answers.", in_step)
         if in_step:

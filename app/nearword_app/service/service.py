@@ -1,17 +1,13 @@
 """What routes work with: the registry, the open models, and threads for slow calls."""
 
-import asyncio
 import threading
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager
-from contextvars import copy_context
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from typing import TypeVar
 
 from fastapi import Request
 
 from nearword.db.jobs import Job
-from nearword.errors import Overloaded
 from nearword.limits import usable_cores
 from nearword.lookups import Neighbour
 from nearword.periodic import PeriodicTask, running
@@ -19,6 +15,8 @@ from nearword.registry import Registry
 from nearword.search.resolve import Resolved
 from nearword.settings import Settings
 from nearword_app.service.batching import NeighbourBatcher
+from nearword_app.service.disconnects import while_connected
+from nearword_app.service.lanes import Lane
 from nearword_app.service.metrics import Metrics
 from nearword_app.service.served_models import POLL_SECONDS, Served, ServedModels
 from nearword_worker.embedded import EmbeddedWorker
@@ -28,22 +26,6 @@ T = TypeVar("T")
 _QUICK_WORDS, _QUICK_K, _QUICK_NUMBERS = 16, 100, 100_000_000
 
 
-class _Backlog:
-    """Threads, and a bound on the work that waits for them. Only the event loop uses it."""
-
-    def __init__(self, threads: int, most: int) -> None:
-        self._pool, self._most, self.size = ThreadPoolExecutor(threads), most, 0
-
-    async def run(self, work: Callable[[], T]) -> T:
-        if self.size >= self._most:
-            raise Overloaded("overloaded", "Too many slow requests are waiting. Try again shortly.")
-        self.size += 1
-        try:
-            return await asyncio.get_running_loop().run_in_executor(self._pool, copy_context().run, work)
-        finally:
-            self.size -= 1
-
-
 class Service:
     def __init__(self, settings: Settings) -> None:
         self.registry = Registry(settings)
@@ -51,10 +33,12 @@ class Service:
         self.limits = settings.limits
         self.models = ServedModels(self.registry)
         self.warm, self.stopping = threading.Event(), threading.Event()
-        self._slow = _Backlog(max(2, usable_cores()), settings.backlog)
-        self._opening = _Backlog(4, 4 * settings.backlog)  # apart, so that a slow S3 holds up no other call
+        self._slow = Lane(max(2, usable_cores()), settings.backlog)
+        self._bulk, self.downloads = Lane(2, settings.backlog), Lane(4, settings.backlog)
+        self._opening = Lane(4, 4 * settings.backlog)  # apart, so that a slow S3 holds up no other call
         self._batcher = NeighbourBatcher()
-        self.metrics = Metrics(self.registry, self.models, lambda: self._slow.size)
+        lanes = self._slow, self._bulk, self.downloads
+        self.metrics = Metrics(self.registry, self.models, lambda: sum(lane.size for lane in lanes))
 
         sweeper = Sweeper(self.registry)
         self._tasks = [
@@ -72,8 +56,10 @@ class Service:
             self.announce = worker.announce
             self._tasks.append(worker.task)
 
-    def running(self) -> AbstractContextManager[None]:
-        return running(self._tasks, self.stopping)
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        with closing(self.registry.database), running(self._tasks, self.stopping):
+            yield
 
     async def model(self, reference: str) -> Served:
         """One version of one model. Take it once in a request, so that the reply cannot mix versions."""
@@ -82,6 +68,17 @@ class Service:
     async def slow(self, work: Callable[[], T]) -> T:
         """Runs heavy computation off the event loop, or refuses if too much is waiting."""
         return await self._slow.run(work)
+
+    async def bulk(self, request: Request, work: Callable[[Callable[[], bool]], T]) -> T:
+        """Runs work over a whole model, apart from lookups. Read the request's body first.
+
+        `work` is given a function that says whether the caller has left. Its result is then ignored.
+        """
+        left = threading.Event()
+        try:
+            return await while_connected(request.receive, self._bulk.run(lambda: work(left.is_set)))
+        finally:
+            left.set()
 
     async def search(self, served: Served, words: int, k: int, work: Callable[[], T]) -> T:
         """Runs work that finds k results for so many words: at once, if a thread would cost more."""

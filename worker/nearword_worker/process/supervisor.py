@@ -61,7 +61,7 @@ def _attempt(registry: Registry, job: Job, stopping: threading.Event) -> Callabl
                 store.check_space(MIB)  # libraries report a full disk in many ways, and a mapping by SIGBUS
                 return partial(jobs.record_crash, job, _exit_cause(child.status))
             return lambda: None
-    except OutOfSpace as error:
+    except (OutOfSpace, Unavailable) as error:  # of the worker's own disk
         return partial(jobs.fail, job, error)
 
 

@@ -51,7 +51,7 @@ class JobCheckpoints:
         registry = self._registry
         for key in self._keys(registry.store) if self._attempt > 1 else ():
             try:
-                folder = registry.store.fetch(key, self._scratch)
+                folder = registry.store.fetch_checked(key, self._scratch)
             except NearwordError as error:  # such as one that was cut short
                 log.warning("Passing over a checkpoint: %s", with_cause(error))
             else:

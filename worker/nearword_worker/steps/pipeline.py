@@ -5,7 +5,6 @@ from typing import Any
 
 from nearword.corpus.reading.readers import CorpusFile, Reader, ReadOptions
 from nearword.db.jobs import Job
-from nearword.db.names import parse_reference
 from nearword.db.uploads import upload_key
 from nearword.formats.importing import import_model
 from nearword.learning import learn
@@ -27,17 +26,14 @@ def do_job(registry: Registry, job: Job, scratch: Path, progress: Progress, fact
 def _files(registry: Registry, job: Job, scratch: Path) -> list[CorpusFile]:
     if job.request.uris:
         return registry.corpora.copy(job.request.uris, scratch / "corpora")
-    uploads = registry.store.fetch(upload_key(job.id), scratch)
+    uploads = registry.store.fetch_checked(upload_key(job.id), scratch)
     return [CorpusFile(uploads / str(number), name) for number, name in enumerate(job.request.files)]
 
 
 def _train(
     registry: Registry, job: Job, files: list[CorpusFile], scratch: Path, progress: Progress
 ) -> UnindexedModel:
-    base = None
-    if job.request.base:
-        located = registry.versions.catalog().locate(parse_reference(job.request.base))
-        base = registry.open_model(located.location).stored
+    base = registry.open_version(job.request.base).stored if job.request.base else None
     reader = Reader(ReadOptions(**job.request.reading), registry.limits, progress)
     learned = learn(
         reader,

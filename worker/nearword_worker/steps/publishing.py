@@ -68,15 +68,14 @@ def _candidate(
 
 
 def _live(registry: Registry, name: str) -> tuple[int | None, Model | None]:
-    entry = registry.versions.catalog().entries.get(name)
-    if not entry or not entry.live_version:
-        return None, None
-    try:
-        return entry.live_version, registry.open_model(entry.locations[entry.live_version])
-    except NearwordError as error:
-        if error.code not in ("damaged_model", "damaged_files", "missing_files"):
-            raise
-        return entry.live_version, None  # retraining is the cure, so it must not be refused
+    for _, version, location in registry.versions.catalog().live(name):
+        try:
+            return version, registry.open_model(location, training=False)
+        except NearwordError as error:
+            if error.code not in ("damaged_model", "missing_files"):
+                raise
+            return version, None  # retraining is the cure, so it must not be refused
+    return None, None
 
 
 def _scores(model: Model, sets: dict[str, Any]) -> dict[str, Score]:
