@@ -36,10 +36,8 @@ class Model:
         self.lists: Mapping[str, Any] = {}
 
     @classmethod
-    def open(cls, folder: str | Path, limits: Limits | None = None) -> "Model":
-        stored = StoredModel.open(Path(folder))
-        stored.index.read_ahead()
-        return cls(stored, limits)
+    def open(cls, folder: str | Path, limits: Limits | None = None, training: bool = True) -> "Model":
+        return cls(StoredModel.open(Path(folder), training), limits)
 
     def save(self, folder: str | Path) -> None:
         """Writes the model to a new folder."""

@@ -83,8 +83,8 @@ class StoredModel:
         write_folder(folder, Contents(manifest, self._arrays(), self.index.codes))
 
     @classmethod
-    def open(cls, folder: Path) -> "StoredModel":
-        manifest, arrays, codes = read_folder(folder)
+    def open(cls, folder: Path, training: bool = True) -> "StoredModel":
+        manifest, arrays, codes = read_folder(folder, training)
         ngrams = trained = None
         if manifest["ngrams"]:
             ngrams = NgramRows(

@@ -1,7 +1,5 @@
 """Nearest neighbours by cosine: FAISS proposes candidates, and exact scores rank them."""
 
-import mmap
-import threading
 from dataclasses import dataclass
 from typing import Any
 
@@ -34,11 +32,6 @@ class Index:
         self.vectors, self.codes, self.tuning = vectors, codes, tuning
         if tuning.probes:
             codes.nprobe = tuning.probes
-
-    def read_ahead(self) -> None:
-        """Reads mapped vectors through in the background. From a cold disk, a search waits for each row."""
-        a_number_a_page = self.vectors.reshape(-1)[:: mmap.PAGESIZE // self.vectors.itemsize]
-        threading.Thread(target=a_number_a_page.max, daemon=True).start()
 
     def search(self, queries: Floats, k: int) -> Neighbours:
         """Ids and exact cosines of up to k neighbours for each unit-length query, the nearest first."""

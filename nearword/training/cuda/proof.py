@@ -12,6 +12,7 @@ from nearword.training.batched import Tables
 from nearword.training.cuda.arrays import INTERPRETED
 from nearword.training.cuda.backend import TILE, KernelBackend, most_programs, unproven_backend
 from nearword.training.cuda.reference import START, STOP, WORDS, Reference
+from nearword.training.options import for_corpus
 
 _RATE = 1e-9  # below every row's cap
 _LEAST_DIM = 16  # fewer numbers run the same code, and may cancel to a gradient that is all rounding
@@ -43,8 +44,9 @@ def step_fault(options: Options) -> str | None:
 def _text(options: Options) -> Ids:
     """Documents shorter and longer than a window. The length is odd, so each pass meets the tiles anew."""
     random, tokens = np.random.default_rng(0), list[int]()
-    pad = options.window if options.boundaries == "pad" else 0
-    for length in (2 * options.window + 2 * TILE, 1, 0, 2, 3):
+    window = for_corpus(options, 1, 1).window
+    pad = window if options.boundaries == "pad" else 0
+    for length in (2 * window + 2 * TILE, 1, 0, 2, 3):
         tokens += [*[START] * pad, *random.integers(len(WORDS), size=length), *[STOP] * pad, BREAK]
     return np.array(tokens, np.int32)
 
