@@ -14,7 +14,7 @@ from nearword.errors import InvalidInput, NearwordError, NotFound
 from nearword.files import write_whole
 from nearword.formats.exporting import export_model
 from nearword.formats.importing import import_model
-from nearword.learning import learn
+from nearword.learning import continuing_options, learn
 from nearword.limits import Limits
 from nearword.lookups import Model
 from nearword.options import Options
@@ -26,37 +26,42 @@ AnyPath = str | os.PathLike[str]
 
 
 def train(
-    corpus: AnyPath | Iterable[os.PathLike[str]] | Iterable[str],
+    corpus: AnyPath | Iterable[os.PathLike[str]] | Iterable[str] | Iterable[Sequence[str | int]],
     options: Options | None = None,
     *,
     base: Model | None = None,
     field: str | Sequence[str] = (),
     encoding: str | None = None,
     format: str | None = None,
+    id_field: str | None = None,
+    group_by: str | None = None,
     progress: Progress = no_progress,
     **more_options: Any,
 ) -> Model:
     """Trains a model in this process.
 
     Args:
-        corpus: A file, several `Path`s, or texts, each a document, which are read once.
+        corpus: A file, several `Path`s, or texts, each a document, which are read once. With
+            `items=True`, a document may be a list of ids.
         options: How to train. The same may be given as keywords, such as `dim=50`.
         base: A model whose training is to go on.
-        field: Where a record's text is.
+        field: Where a record's text is; by default, in every field of prose.
         encoding: The files' encoding, if it is not UTF-8.
         format: The files' format, if it cannot be told from them.
+        id_field: Where a record's id is; by default `id`, or else `_id`.
+        group_by: A field such as an order's number. The records that share its value are one document.
         progress: Is told each phase, and the share of it that is done.
 
     Returns:
         The model, ready to be asked.
     """
-    options = replace(options or Options(), **more_options)
-    reading = ReadOptions((field,) if isinstance(field, str) else tuple(field), encoding, format)
+    stored = base.stored if base else None
+    options = continuing_options(replace(options or Options(), **more_options), stored)
+    fields = (field,) if isinstance(field, str) else tuple(field)
+    reading = ReadOptions(fields, encoding, format, id_field, group_by, bool(options.items))
     reader = Reader(reading, progress=progress)
     with TemporaryDirectory(prefix="nearword-") as scratch:
-        learned = learn(
-            reader, _blocks(reader, corpus), options, Path(scratch), base.stored if base else None
-        )
+        learned = learn(reader, _blocks(reader, corpus), options, Path(scratch), stored)
         return Model(learned.indexed())
 
 
@@ -117,18 +122,20 @@ def _blocks(reader: Reader, corpus: AnyPath | Iterable[Any]) -> Iterator[bytes]:
     first = list(islice(rest, 1))
     if first and isinstance(first[0], os.PathLike):
         return reader.files([_file(path) for path in chain(first, rest)])
-    if reader.options != ReadOptions():
-        raise InvalidInput("invalid_option", "`field`, `encoding` and `format` are for files, not texts.")
-    return reader.texts(_texts(chain(first, rest)))
+    reader.options.check_fits_texts()
+    return reader.texts(_texts(chain(first, rest), reader.options.items))
 
 
 def _file(path: AnyPath) -> CorpusFile:
     return CorpusFile(Path(path), Path(path).name)
 
 
-def _texts(items: Iterable[object]) -> Iterator[str]:
+def _texts(items: Iterable[object], may_be_baskets: bool) -> Iterator[str | list[Any]]:
     only_file_names = None
     for number, item in enumerate(items):
+        if may_be_baskets and isinstance(item, list | tuple):
+            yield list(item)
+            continue
         if not isinstance(item, str):
             advice = ' For a list of tokens, give " ".join(tokens).' if isinstance(item, list) else ""
             raise InvalidInput("bad_corpus", f"Text {number} is a {type(item).__name__}, not a str.{advice}")

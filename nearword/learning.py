@@ -5,6 +5,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
+from nearword.corpus.encoding.encoded import EncodedCorpus
 from nearword.corpus.encoding.prepare import prepare_corpus
 from nearword.corpus.reading.readers import Reader
 from nearword.embeddings import Embeddings
@@ -38,6 +39,7 @@ def learn(
     corpus, tokenizer = prepare_corpus(
         blocks, options, scratch, limits, report, base.tokenizer if base else None
     )
+    _check_documents(corpus, options)
     resolved = resolve_options(options, corpus)
     summary = corpus.summary() | {"fields": reader.fields, "skipped": {**reader.skipped, **corpus.skipped}}
     report("training", 0, options=resolved.as_dict(), corpus=summary)
@@ -50,9 +52,9 @@ def learn(
 
 
 def continuing_options(options: Options, base: StoredModel | None) -> Options:
-    """The options, with what a base model decides filled in."""
+    """The options, with what `items` or a base model decides filled in."""
     if base is None:
-        return options
+        return replace(options, tokenizer="whitespace") if options.items else options
     if base.trained is None:
         raise InvalidInput(
             "invalid_base",
@@ -64,8 +66,21 @@ def continuing_options(options: Options, base: StoredModel | None) -> Options:
         "dim": base.units.shape[1],
         "tokenizer": base.tokenizer.kind,
         "lowercase": base.tokenizer.lowercase,
+        "items": before.get("items", False),
         "phrases": before.get("phrases", False),
         **(asdict(base.ngrams.scheme) if base.ngrams else {}),
     }
     options = replace(options, tokenizer=options.tokenizer or base.tokenizer.kind)
     return options.continuing({"algorithm": "fasttext" if base.ngrams else "skipgram"} | before, fixed)
+
+
+def _check_documents(corpus: EncodedCorpus, options: Options) -> None:
+    """Many orders are of one item, but text in which hardly a word has a neighbour was misread."""
+    fewest = corpus.documents * (1 if options.items else 1.05)
+    if corpus.tokens <= fewest and options.boundaries != "concatenate":
+        raise InvalidInput(
+            "no_usable_text",
+            "Hardly a word has a neighbour: the documents hold one token each. If each row is an item of an "
+            "order, say items=true and name the order's field with `group_by`. If they are the words of one "
+            "text, say boundaries=concatenate.",
+        )

@@ -38,6 +38,10 @@ class Options:
         "negative", "Logistic loss against sampled words, or the exact softmax over the vocabulary."
     )
     dim: int | None = _option(None, "Numbers in a vector; 100 by default.", ge=1)
+    items: bool | None = _option(
+        None,
+        "The corpus is baskets or sessions of ids, not text. Ids are kept as they are, and never guessed.",
+    )
     window: int = _option(5, "Words of context on each side.", ge=1)
     shrink_window: bool = _option(True, "Draw each word's reach from 1 to `window`.")
     boundaries: Boundaries = _option(
@@ -81,6 +85,8 @@ class Options:
         for name, reason in self.without_effect().items():
             if getattr(self, name) is not None:
                 raise _refuse(f"`{name}` has no effect {reason}; leave it out.")
+        if self.items and (self.subwords or self.tokenizer == "words"):
+            raise _refuse("With `items`, `algorithm` must be skipgram or cbow, and `tokenizer` whitespace.")
         if self.subwords and self.vectors == "output":
             raise _refuse("N-grams have no output rows; with fastText use vectors=input or both.")
         if self.min_n and self.max_n and self.min_n > self.max_n:
@@ -88,7 +94,7 @@ class Options:
 
     @property
     def subwords(self) -> bool:
-        return self.algorithm not in ("skipgram", "cbow")
+        return self.algorithm.startswith("fasttext") if self.algorithm else not self.items
 
     @property
     def cbow(self) -> bool:
@@ -113,7 +119,7 @@ class Options:
         for name, value in model.items():
             if getattr(self, name) not in (None, value):
                 raise _refuse(f"`{name}` is {value} in the base model and cannot change; leave it out.")
-        options = self._filled({"algorithm": base.get("algorithm")})
+        options = self._filled({"algorithm": base.get("algorithm"), "items": model["items"]})
         if options.subwords != ("buckets" in model):
             raise _refuse(f"algorithm={options.algorithm} does not fit the base model's n-grams.")
         kept = ("combine", "vectors", "whiten", "blend_forms")
@@ -129,12 +135,15 @@ class Options:
         if not self.subwords:
             for name in ("min_n", "max_n", "buckets", "jamo"):
                 reasons[name] = f"with algorithm={self.algorithm}, which has no n-grams"
-        if self.algorithm == "skipgram":
+        if self.algorithm == "skipgram" or (self.items and not self.algorithm):
             reasons["combine"] = "with algorithm=skipgram, whose input is one row"
         if self.loss == "softmax":
             reasons["negative"] = "with loss=softmax, which samples no words"
         if self.tokenizer == "whitespace":
             reasons["lowercase"] = "with tokenizer=whitespace, which changes no text"
+        if self.items:
+            for name in ("min_n", "max_n", "buckets", "jamo", "lowercase"):
+                reasons[name] = "with `items`, whose ids are not taken as words"
         return reasons
 
 

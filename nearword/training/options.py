@@ -1,7 +1,7 @@
 """Training options with every default chosen, to suit the algorithm and the corpus."""
 
 import math
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from nearword.limits import usable_cores
@@ -15,6 +15,7 @@ class ResolvedOptions:
     algorithm: Algorithm
     loss: LossName
     dim: int
+    items: bool
     window: int
     shrink_window: bool
     boundaries: Boundaries
@@ -53,6 +54,8 @@ class ResolvedOptions:
 
 
 def for_corpus(asked: Options, tokens: int, vocabulary: int, korean: bool = False) -> ResolvedOptions:
+    if asked.items:
+        asked = replace(asked, algorithm=asked.algorithm or "skipgram", tokenizer="whitespace")
     min_n = min(3, asked.max_n or 3)
     passes = 8 * (16_000_000 / tokens) ** 0.4  # as many as measure best at the lowest rate
     epochs = asked.epochs or max(5, min(30, round(passes)))
@@ -61,6 +64,7 @@ def for_corpus(asked: Options, tokens: int, vocabulary: int, korean: bool = Fals
     defaults: dict[str, Any] = {
         "algorithm": "fasttext",
         "dim": 100,
+        "items": False,
         "tokenizer": "words",
         "phrases": False,
         "combine": "mean",

@@ -1,25 +1,23 @@
 import bz2
 import csv
 import gzip
-import io
 import json
 import lzma
-import tarfile
-import zipfile
 from contextlib import suppress
+from html import escape
 
-import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from nearword.corpus.reading import json_records, markup
 from nearword.corpus.reading.archives import zstd
-from nearword.corpus.reading.readers import CorpusFile, Reader, ReadOptions
+from nearword.corpus.reading.readers import ReadOptions
 from nearword.errors import InvalidInput, TooLarge
 from nearword.limits import Limits
 from nearword.text.tokenizer import Tokenizer
+from tests.support import writers
+from tests.support.writers import tarred, workbook, xml, zipped
 
 TEXTS = [
     "The red car drove down the road, fast.",
@@ -34,36 +32,15 @@ PLAIN = "\n".join(TEXTS).encode()
 
 
 def jsonl(records=RECORDS, **style):
-    return "".join(json.dumps(record, **style) + "\n" for record in records).encode()
+    return writers.jsonl(records, **style)
 
 
-def table(records=RECORDS, header=True, **style):
-    writer = csv.DictWriter(text := io.StringIO(), list(records[0]), **style)
-    if header:
-        writer.writeheader()
-    writer.writerows(records)
-    return text.getvalue().encode()
+def table(records=RECORDS, **style):
+    return writers.table(records, **style)
 
 
 def parquet(records=RECORDS):
-    pq.write_table(pa.Table.from_pylist(records), data := io.BytesIO(), row_group_size=2)
-    return data.getvalue()
-
-
-def zipped(files):
-    with zipfile.ZipFile(data := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in files.items():
-            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
-    return data.getvalue()
-
-
-def tarred(files):
-    with tarfile.open(fileobj=(data := io.BytesIO()), mode="w") as archive:
-        for name, content in files.items():
-            member = tarfile.TarInfo(name)
-            member.size = len(content)
-            archive.addfile(member, io.BytesIO(content))
-    return data.getvalue()
+    return writers.parquet(records)
 
 
 def renamed(name):
@@ -74,21 +51,6 @@ def in_html(text):
     text = text.replace("&", "&amp;").replace("<", "&lt;").replace("é", "&#233;").replace("red", "<b>r</b>ed")
     text = text.replace(" the ", "<br>the&nbsp;")
     return f'<div class="a>b"><style>p {{ color: blue }}</style><p>{text}</p></div>'
-
-
-@pytest.fixture(scope="module")
-def read(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("corpus")
-
-    def read(*contents, name="", limits=None, **options):
-        files = [CorpusFile(folder / str(number), name) for number in range(len(contents))]
-        for file, content in zip(files, contents, strict=True):
-            file.path.write_bytes(content)
-        read.reader = Reader(ReadOptions(**options), limits or Limits())
-        lines = b"".join(read.reader.files(files)).decode().split("\n")
-        return [tokens for line in lines if (tokens := Tokenizer().split(line))]
-
-    return read
 
 
 HITS = [{"_index": "shop", "_id": "x1", "_source": record} for record in renamed("title")]
@@ -124,6 +86,12 @@ FILES = {
     "half-quoted.tsv": "".join(["id\ttext\n", *(f'7\t"{text}\n' for text in TEXTS)]).encode(),
     "table.parquet": parquet(),
     "nested.parquet": parquet(HITS),
+    "binary.parquet": parquet([{"text": text.encode(), "picture": bytes(range(256))} for text in TEXTS]),
+    "book.xlsx": workbook(RECORDS),
+    "joined.csv": table(RECORDS[:2]) + table(RECORDS[2:]),
+    "feed.xml": xml(RECORDS),
+    "html.xml": xml(MARKED_UP),
+    "escaped.csv": table([record | {"text": escape(record["text"])} for record in MARKED_UP]),
     "page.html": b"<!DOCTYPE html><html><!-- a\nnote --><script>\nif (a<b) go()\n</script><body><x-card>"
     + "\n".join(map(in_html, TEXTS)).encode(),
     "html.txt": "\n".join(map(in_html, TEXTS)).encode(),
@@ -150,7 +118,7 @@ def test_the_same_text_in_every_format_with_its_name_or_without(read, name):
 
 
 @pytest.mark.parametrize("packing", PACKINGS)
-@pytest.mark.parametrize("name", ["plain.txt", "lines.jsonl", "commas.csv", "table.parquet"])
+@pytest.mark.parametrize("name", ["plain.txt", "lines.jsonl", "commas.csv", "table.parquet", "book.xlsx"])
 def test_packed_files(read, name, packing):
     assert read(PACKINGS[packing](FILES[name])) == DOCUMENTS
 
@@ -200,25 +168,18 @@ def test_fields_take_dotted_paths_and_arrays(read):
     assert read(table(), jsonl(renamed("body")), field=("text", "body")) == DOCUMENTS * 2
 
 
-@pytest.mark.parametrize("write", [jsonl, table, parquet])
-def test_errors_about_fields_list_those_seen(read, write):
-    data = write([{"question": text, "answer": text} for text in TEXTS])
-    for field in [(), ("txt",), ("question", "anwser")]:
-        with pytest.raises(InvalidInput, match="fields seen are 'question', 'answer'"):
-            read(data, format=write.__name__.replace("table", "csv"), field=field)
-
-
-def test_a_guessed_field_never_leaves_out_records_of_another_shape(read):
-    with pytest.raises(InvalidInput, match=r"Record 1,501 .* 'body', not in 'text'"):
-        read(jsonl(RECORDS * 300 + renamed("body")))
-
-
-@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-be", "gb18030"])
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "gb18030"])
 def test_other_encodings_must_be_named(read, encoding):
     data = table().decode().encode(encoding)
     assert read(data, encoding=encoding) == DOCUMENTS
     with pytest.raises(InvalidInput, match="`encoding`"):
         read(data)
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("name", ["plain.txt", "lines.jsonl", "tabs.tsv", "feed.xml"])
+def test_a_byte_order_mark_says_utf_16(read, name, encoding):
+    assert read(f"\ufeff{FILES[name].decode()}".encode(encoding)) == DOCUMENTS
 
 
 BROKEN = {
@@ -239,6 +200,9 @@ BROKEN = {
     "archive that is cut short": zipped({"a": PLAIN})[:-30],
     "header at byte 1,024": tarred({"a": PLAIN, "b": PLAIN})[:1024],
     "/inner.txt is not UTF-8": zipped({"a": PLAIN, "inner.txt": b"\xff"}),
+    "broken XML on line 7": xml(RECORDS)[:-20],
+    "workbook that cannot be read": zipped({"xl/workbook.xml": b"<"}),
+    "binary values that are not UTF-8": parquet([{"text": b"good words here"}, {"text": b"caf\xe9 words"}]),
     "office document": zipped({"[Content_Types].xml": b"<Types/>"}),
 }
 
@@ -267,7 +231,7 @@ def test_mutated_files_raise_only_input_errors(read, data):
         read(bytes(content))
 
 
-@pytest.mark.parametrize("name", ["lines.jsonl", "array.json", "commas.csv"])
+@pytest.mark.parametrize("name", ["lines.jsonl", "array.json", "commas.csv", "feed.xml"])
 def test_limits(read, name):
     with pytest.raises(TooLarge, match=r"record on line \d of big"):
         read(FILES[name], name="big", limits=Limits(record_bytes=45))
@@ -287,7 +251,13 @@ def test_where_blocks_end_changes_nothing(read, monkeypatch, size):
 
 @pytest.mark.parametrize(
     "options",
-    [{"format": "xlsx"}, {"encoding": "klingon"}, {"encoding": "zip"}, {"format": "text", "field": ("a",)}],
+    [
+        {"format": "docx"},
+        {"id_field": "a", "group_by": "b"},
+        {"encoding": "klingon"},
+        {"encoding": "zip"},
+        {"format": "text", "field": ("a",)},
+    ],
 )
 def test_bad_options_are_refused_at_once(options):
     with pytest.raises(InvalidInput, match=next(iter(options))):

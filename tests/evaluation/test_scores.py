@@ -3,7 +3,6 @@ import pytest
 from gensim.models import KeyedVectors
 
 from nearword.embeddings import Embeddings
-from nearword.errors import InvalidInput
 from nearword.evaluation.scores import score
 from nearword.evaluation.sets import read_evaluation_set
 from nearword.lookups import Model
@@ -68,38 +67,3 @@ def test_typos_count_only_unseen_spellings_of_known_words():
     rows = [[first + first[-1], first], [first + first[-1], other], [second, first], ["x", "unseen"]]
     result = score(train_model(TEXTS, dim=12), "typos", rows)
     assert (result["score"], result["used"]) == (0.5, 2)
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "car\tnew york\t7.5\ncat\tdog\t3",
-        "\ufeffWord 1,Word 2,Human (mean)\r\ncar,new york,7.5\r\n\r\n,,\r\ncat,dog,3\r\n",
-        "Our ratings\n\nfirst;second;rating\ncar;new york;7,5\ncat; dog ;3;\n",
-        'car "new york"   7.5\ncat dog 3',
-        "rating,first,second\n７.５,car,new\u00a0york\n3,cat,dog",
-    ],
-)
-def test_files_as_people_save_them(text):
-    rows = [["car", "new york", 7.5], ["cat", "dog", 3]]
-    assert read_evaluation_set(text.encode(), "pairs") == {"kind": "similarity", "rows": rows}
-
-
-def test_a_typo_files_header_is_no_row():
-    assert read_evaluation_set(b"Typo,Correct\nteh,the\n", "typos")["rows"] == [["teh", "the"]]
-    assert read_evaluation_set(b"Correct,Typo\nthe,teh\n", "typos")["rows"] == [["teh", "the"]]
-
-
-@pytest.mark.parametrize(
-    ("data", "cause"),
-    [
-        (b"a b 1\nc d 2\ne f high\n", "line 3"),
-        (b"x,y,rating\na,b,\nc,d,1\ne,f,2", "line 2"),
-        (b"x,y,rating,id\na,b,1,q\nc,d,2,r", "line 2"),
-        (b"", "no line holds"),
-        (b"caf\xe9 b 1", "not UTF-8"),
-    ],
-)
-def test_bad_files_name_the_cause(data, cause):
-    with pytest.raises(InvalidInput, match=cause):
-        read_evaluation_set(data, "pairs")

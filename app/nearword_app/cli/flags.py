@@ -48,9 +48,15 @@ class Remote:
 class Reading:
     """How to find the text in a corpus's files."""
 
-    field: Annotated[list[str] | None, Option(help="Where a record's text is. Repeatable.")] = None
+    field: Annotated[
+        list[str] | None, Option(help="Where a record's text is, if not in every field of prose. Repeatable.")
+    ] = None
     encoding: Annotated[str | None, Option(help="The text's encoding, if it is not UTF-8.")] = None
     format: Annotated[str | None, Option(help="The files' format, if it cannot be told from them.")] = None
+    id_field: Annotated[str | None, Option(help="Where a record's id is; by default id, or else _id.")] = None
+    group_by: Annotated[
+        str | None, Option(help="Records that share this field's value are one document.")
+    ] = None
 
 
 def with_remote(command: Command) -> Command:

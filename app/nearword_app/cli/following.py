@@ -36,9 +36,11 @@ def summary(job: Job) -> str:
     if not corpus:
         return f"{text}."
     skipped = ", ".join(f"{count:,} ({reason})" for reason, count in corpus["skipped"].items() if count)
+    fields = inert(", ".join(corpus["fields"]))
     return (
         f"{text}: {corpus['vocabulary']:,} words, from {corpus['tokens']:,} tokens in "
-        f"{corpus['documents']:,} documents.{skipped and f' Skipped: {skipped}.'}"
+        f"{corpus['documents']:,} documents.{fields and f' Fields: {fields}.'}"
+        f"{skipped and f' Skipped: {skipped}.'}"
     )
 
 

@@ -1,6 +1,6 @@
 """Starts training."""
 
-from dataclasses import asdict
+from dataclasses import replace
 
 import orjson
 from fastapi import APIRouter, Request, Response
@@ -37,16 +37,18 @@ async def train(request: Request) -> Response:
 def _parse(service: Service, upload: Upload) -> Submission:
     given, options = parse_fields(upload.fields, TrainFields, with_options=True)
     options.check_limits(service.limits)
-    reading = ReadOptions(tuple(given.field), given.encoding or None, given.format or None)
+    named = (given.encoding, given.format, given.id_field, given.group_by)
+    encoding, format, id_field, group_by = (value or None for value in named)
+    reading = ReadOptions(tuple(given.field), encoding, format, id_field, group_by, bool(options.items))
     if given.uri and (given.texts or upload.names):
         raise InvalidInput("invalid_option", "`uri` goes without files and `texts`.")
     for uri in given.uri:
         service.registry.corpora.check(uri)
     if given.texts:
-        if upload.names or reading != ReadOptions():
-            raise InvalidInput(
-                "invalid_option", "`texts` goes without files, `field`, `encoding` and `format`."
-            )
+        if upload.names:
+            raise InvalidInput("invalid_option", "`texts` goes without files.")
+        reading.check_fits_texts()
+        reading = replace(reading, field=("text",))
         with upload.new_file("texts.jsonl") as file:
             file.writelines(orjson.dumps({"text": text}) + b"\n" for text in given.texts)
     if not (upload.names or given.uri):
@@ -57,13 +59,14 @@ def _parse(service: Service, upload: Upload) -> Submission:
     base = None
     if given.base:
         located = service.registry.versions.catalog().locate(parse_reference(given.base))
-        continuing_options(options, service.registry.open_model(located.location).stored)
+        continued = continuing_options(options, service.registry.open_model(located.location).stored)
+        reading = replace(reading, items=bool(continued.items))
         base = f"{located.name}@{located.version}"
     request = JobRequest(
         files=upload.names,
         uris=given.uri,
         options=options.as_dict(),
-        reading=asdict(reading),
+        reading=reading.as_dict(),
         promote=given.promote,
         base=base,
     )

@@ -26,9 +26,17 @@ class JobFields(BaseModel):
 class TrainFields(JobFields):
     model: str = Field("default", description="The model to add a version to.")
     base: str = Field("", description="`NAME@VERSION` whose training is to go on.")
-    field: list[str] = Field([], fail_fast=True, description="Where a record's text is. Repeatable.")
+    field: list[str] = Field(
+        [],
+        fail_fast=True,
+        description="Where a record's text is, if not in every field of prose. Repeatable.",
+    )
     encoding: str = Field("", description="The text's encoding, if it is not UTF-8.")
     format: str = Field("", description="The files' format, if it cannot be told from them.")
+    id_field: str = Field("", description="Where a record's id is; by default `id`, or else `_id`.")
+    group_by: str = Field(
+        "", description="Records that share this field's value, such as an order's number, are one document."
+    )
     texts: list[str] = Field([], fail_fast=True, description="The corpus itself, a document in each item.")
     uri: list[str] = Field(
         [],

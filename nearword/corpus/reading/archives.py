@@ -12,7 +12,7 @@ import zlib
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryFile
@@ -59,7 +59,8 @@ class Source:
     name: str
     stream: "io.BufferedReader[Any]"
     head: bytes  # up to HEAD_BYTES, which the stream still holds
-    original: IO[bytes] | None  # if it was not packed
+    original: IO[bytes] | None  # if it is on disk as it is
+    is_workbook: bool = False
 
     @property
     def suffix(self) -> str:
@@ -106,13 +107,32 @@ class Unpacker:
                 self._expect_end(name, stream)  # bz2 and lzma end quietly at a damaged later stream
                 return
         if source.head.startswith((b"PK\3\4", b"PK\5\6")):
-            members = _zip_members(source)
+            yield from self._unzipped(source, depth)
         elif source.head[257:263] in (b"ustar\0", b"ustar ") and b"\0" in source.head[:257]:
-            members = self._tar_members(source)
+            yield from self._inside(name, self._tar_members(source), depth)
         else:
             yield source
-            return
-        for inner, member in self._guarded(name, members):
+
+    def _unzipped(self, source: Source, depth: int) -> Iterator[Source]:
+        with source.seekable() as file:
+            with self._damage_explained(source.name):
+                archive = zipfile.ZipFile(file)
+            if "xl/workbook.xml" in (names := archive.namelist()):
+                yield replace(source, original=file, is_workbook=True)
+            elif "[Content_Types].xml" in names or "mimetype" in names:
+                raise InvalidInput(
+                    "unsupported_format",
+                    f"{source.name} is an office document. Save it as .xlsx, CSV or plain text.",
+                )
+            else:
+                yield from self._inside(source.name, _zip_members(archive), depth)
+
+    def _inside(self, name: str, members: "_Members", depth: int) -> Iterator[Source]:
+        while True:
+            with self._damage_explained(name):
+                if not (found := next(members, None)):
+                    return
+            inner, member = found
             if member is None or _SYSTEM_FILE.search(inner):
                 self.skipped["hidden_file" if member else "link"] += 1
             else:
@@ -133,9 +153,10 @@ class Unpacker:
         self.report_position()
         return data
 
-    def _guarded(self, name: str, members: "_Members") -> "_Members":
+    @contextmanager
+    def _damage_explained(self, name: str) -> Iterator[None]:
         try:
-            yield from members
+            yield
         except _ARCHIVE_DAMAGE as error:
             raise InvalidInput(
                 self.code, f"{name} is an archive that is cut short, damaged or locked: {error}."
@@ -158,16 +179,11 @@ class Unpacker:
 _Members = Iterator[tuple[str, IO[bytes] | None]]  # None stands for a link
 
 
-def _zip_members(source: Source) -> _Members:
-    with source.seekable() as file, zipfile.ZipFile(file) as archive:
-        if "[Content_Types].xml" in archive.namelist() or "mimetype" in archive.namelist():
-            raise InvalidInput(
-                "unsupported_format", f"{source.name} is an office document. Save it as CSV or plain text."
-            )
-        for member in archive.infolist():
-            if not member.filename.endswith("/"):
-                is_link = member.external_attr >> 28 == 0o12
-                yield member.filename, None if is_link else archive.open(member)
+def _zip_members(archive: zipfile.ZipFile) -> _Members:
+    for member in archive.infolist():
+        if not member.filename.endswith("/"):
+            is_link = member.external_attr >> 28 == 0o12
+            yield member.filename, None if is_link else archive.open(member)
 
 
 class _StrictHeader(tarfile.TarInfo):

@@ -1,145 +1,190 @@
-"""Finds the text in records: in the fields that the caller named, or in the one that is obvious."""
+"""Makes documents of records: from the fields that the caller named, or else from all that hold prose."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import chain
-from typing import Any
+from itertools import compress
+from statistics import fmean
+from typing import NamedTuple
 
+from nearword.corpus.reading import baskets
+from nearword.corpus.reading.options import ReadOptions
+from nearword.corpus.reading.prose import gaps, is_prose, sample_text
+from nearword.corpus.reading.records import OWN, Batch, folded, listed, rest_of, texts_of
 from nearword.errors import InvalidInput
 
-_SAMPLE_RECORDS, _SAMPLE_CHARACTERS = 1000, 1 << 20
-_OBVIOUS_SHARE = 0.85
-_MOST_LISTED = 50
-# A gap between words, or a pair of characters in a script that has no gaps.
-_PROSE = re.compile(r"[^\W\d]\W{0,2}\s[^\W\d]|[\u0e00-\u0eff\u3041-\u9fff]{2}")
+_ENOUGH_VALUES, _MOST_VALUES = 100, 1000
+_MOST_JUDGED, _MOST_READ = 2000, 200  # fields
+_LONGEST_ITEM_NAME = 8  # words
 
 
-class Unreadable(Exception):
-    """Says what is wrong with a corpus file, in words that follow its name."""
-
-
-class RecordTooLarge(Exception):
-    """Holds the line on which the record begins."""
-
-
-def folded(key: str) -> str:
-    return key.strip().casefold()
-
-
-def strings(value: Any, path: str = "") -> Iterator[tuple[str, str]]:
-    """Each string inside a value, with its dotted path. Arrays add nothing to a path."""
-    if isinstance(value, str):
-        yield path, value
-    elif isinstance(value, list):
-        for item in value:
-            yield from strings(item, path)
-    elif isinstance(value, dict):
-        for key, item in value.items():
-            yield from strings(item, f"{path}.{key}" if path else str(key))
+class Documents(NamedTuple):
+    texts: list[str]
+    keys: list[str]  # their ids or groups, if those are needed; "" for none
 
 
 @dataclass
 class FieldPicker:
     """Serves all the files of one corpus, since a named field need not be in each of them."""
 
-    named: tuple[str, ...]
+    options: ReadOptions
     skipped: Counter[str]
     used: dict[str, None] = field(default_factory=dict)  # the fields that gave text, in order
     _seen: dict[str, None] = field(default_factory=dict)
+    _keys_found: bool = False
 
-    def texts(self, records: Iterable[Any], file: str) -> Iterator[str]:
-        """One text for each record that has any."""
-        records = iter(records)
-        sample = list(_sample(records))
-        spellings: dict[str, str] = {}
-        held = [_by_path(record, spellings) for record in sample]
-        seen = dict.fromkeys(spellings.values())
-        self._seen |= seen
-        if not sample:
+    def documents(self, batches: Iterable[Batch], file: str, with_ids: bool) -> Iterator[Documents]:
+        """One for each record that has text."""
+        choice, records, with_text, kept = _Choice(self.options, file), 0, 0, 0
+        for batch in batches:
+            choice.look_at(batch)
+            texts = self._texts(batch, choice)
+            needed = with_ids or self.options.group_by or (self.options.id_field and not self._keys_found)
+            keys = self._keys(batch) if needed else []
+            records += batch.size
+            texts, keys = self._only_with(texts, "no_text", texts, keys)
+            with_text += len(texts)
+            if self.options.group_by:
+                texts, keys = self._only_with(keys, "no_group", texts, keys)
+            kept += len(texts)
+            if texts:
+                yield Documents(texts, keys)
+        self._seen |= choice.seen
+        if not records:
             self.skipped["empty_file"] += 1
-            return
-        fields = self.named or (_obvious(held, file),)
-        beside = {folded(path) for texts in held if fields[0] in texts for path in texts}
-        found_any = False
-        for number, record in enumerate(chain(sample, records), 1):
-            parts = []
-            for name in fields:
-                if (text := _text_at(record, name)) and not text.isspace():
-                    parts.append(text)
-                    self.used[name] = None
-            if parts:
-                found_any = True
-                yield " ".join(parts)
-                continue
-            self.skipped["no_text"] += 1
-            for path, text in () if self.named else strings(record):
-                if folded(path) not in beside and _PROSE.search(text):
-                    cause = f"Record {number:,} of {file} has its text in {path!r}, not in {fields[0]!r}"
-                    raise _unclear(cause, seen | {path: None})
-        if not found_any:
-            raise _missing(f"No record of {file} has text in {_listed(fields)}", seen)
+        elif not with_text:
+            where = listed(filter(None, choice.fields)) or "any field"
+            raise _missing(f"No record of {file} has text in {where}", choice.seen)
+        elif not kept:
+            raise _missing(f"No record of {file} has {self.options.group_by!r} to group by", choice.seen)
 
     def check_all_used(self) -> None:
-        if unused := [name for name in self.named if name not in self.used]:
-            raise _missing(f"No record of the corpus has text in {_listed(unused)}", self._seen)
+        if unused := [name for name in self.options.field if name not in self.used]:
+            raise _missing(f"No record of the corpus has text in {listed(unused)}", self._seen)
+        if (key := self.options.group_by or self.options.id_field) and not self._keys_found:
+            raise _missing(f"No record of the corpus has a value in {key!r}", self._seen)
+
+    def _texts(self, batch: Batch, choice: "_Choice") -> list[str]:
+        columns = []
+        for name in choice.fields:
+            if self.options.items:
+                texts = baskets.basket_texts(batch.at(name), choice.splitter)
+            else:
+                texts = texts_of(batch.at(name), deep=bool(self.options.field))
+            if any(texts):
+                self.used[name] = None
+                columns.append(texts)
+        if len(columns) > 1:
+            return list(map(str.strip, map(" ".join, zip(*columns, strict=True))))
+        return columns[0] if columns else [""] * batch.size
+
+    def _keys(self, batch: Batch) -> list[str]:
+        name, *others = _key_fields(self.options)
+        keys = texts_of(batch.at(name))
+        for other in () if all(keys) else others:
+            keys = [key or second for key, second in zip(keys, texts_of(batch.at(other)), strict=True)]
+        self._keys_found = self._keys_found or any(keys)
+        return keys
+
+    def _only_with(self, values: list[str], reason: str, texts: list[str], keys: list[str]) -> Documents:
+        if all(values):
+            return Documents(texts, keys)
+        self.skipped[reason] += values.count("")
+        return Documents(list(compress(texts, values)), list(compress(keys, values)))
 
 
-def _sample(records: Iterator[Any]) -> Iterator[Any]:
-    size = 0
-    for number, record in enumerate(records, 1):
-        yield record
-        size += sum(len(text) for _, text in strings(record))
-        if number == _SAMPLE_RECORDS or size > _SAMPLE_CHARACTERS:
+class _Choice:
+    """The fields to read in one file. One that is absent or empty at first is judged when it has values."""
+
+    def __init__(self, options: ReadOptions, file: str) -> None:
+        self.fields, self.seen = list(options.field), dict[str, None]()
+        self.splitter: baskets.Splitter | None = None
+        self._options, self._file = options, file
+        self._samples: dict[str, list[str]] = {}  # by path, as it was first spelt
+        self._spellings: dict[str, str] = {}
+        self._arrays, self._settled = set[str](), set[str]()
+
+    def look_at(self, batch: Batch) -> None:
+        first = not self._samples
+        if not first and (self._options.field or self._options.items):
             return
+        for path in self._sampled(batch):
+            texts = self._samples[path]
+            is_open = not (self._options.field or self._options.items or self._is_key(path))
+            if is_open and path not in self.fields and is_prose(path, texts):
+                self.fields.append(path)
+            if path in self.fields or len(texts) >= _ENOUGH_VALUES:
+                self._settled.add(folded(path))
+        if len(self.fields) > _MOST_READ:
+            raise _unclear(f"{self._file} has text in over {_MOST_READ} fields", self.seen)
+        if first and self._samples:
+            if self._options.items:
+                self._choose_items(batch)
+            elif not self._options.field:
+                self._check_not_order_lines()
+                self.fields = self.fields or [self._only_candidate()]
+                self._settled.update(map(folded, self.fields))
+
+    def _sampled(self, batch: Batch) -> list[str]:
+        """Takes more values of the fields that are not settled, and returns those that had any."""
+        paths: dict[str, None] = {}
+        for path, values in batch.leaves(self._is_unsettled):
+            path, values = self._spellings.setdefault(folded(path), path), values[:_MOST_VALUES]
+            self._samples.setdefault(path, []).extend(map(sample_text, values))
+            self.seen[path] = paths[path] = None
+            if list in map(type, values):
+                self._arrays.add(path)
+        return list(paths)
+
+    def _is_unsettled(self, path: str) -> bool:
+        has_room = len(self._spellings) < _MOST_JUDGED or folded(path) in self._spellings
+        return has_room and (folded(path) not in self._settled or path == OWN)
+
+    def _is_key(self, path: str) -> bool:
+        top = path.partition(".")[0]
+        keys = _key_fields(self._options)
+        return bool(path) and any(rest_of(key, name) == "" for key in keys for name in (path, top) if name)
+
+    def _only_candidate(self) -> str:
+        """With no prose: the wordiest labels, or else the one array, or the one field of strings."""
+        samples = {path: texts for path, texts in self._samples.items() if not self._is_key(path)}
+        words = Counter({path: sum(gaps(texts)) for path, texts in samples.items()})
+        strings = [path for path, texts in samples.items() if any(map(str.isalpha, "".join(texts)))]
+        wordy = [path for path, count in words.items() if count > 0.85 * words.total()]
+        arrays = [path for path in samples if path in self._arrays and "." not in "".join(samples[path])]
+        items = baskets.item_fields(samples) if self._options.group_by else []
+        for candidates in (items, wordy, arrays, strings, list(samples)):
+            if len(candidates) == 1:
+                return candidates[0]
+        raise _unclear(f"It is not obvious which field of {self._file} holds the text", self.seen)
+
+    def _check_not_order_lines(self) -> None:
+        order = None if self._options.group_by else baskets.order_field(self._samples)
+        if order and any(baskets.names_one_item(path) and path not in self._arrays for path in self._samples):
+            lengths = (fmean(len(text.split()) for text in self._samples[path]) for path in self.fields)
+            if all(length < _LONGEST_ITEM_NAME for length in lengths):
+                raise baskets.order_lines(order)
+
+    def _choose_items(self, batch: Batch) -> None:
+        paths = [path for path in self._samples if not self._is_key(path)]
+        arrays = [path for path in paths if path in self._arrays]
+        self.fields = self.fields or baskets.item_fields(paths)
+        self.fields = self.fields or next((each for each in (arrays, paths) if len(each) == 1), [])
+        if not self.fields:
+            raise _unclear(f"It is not obvious which field of {self._file} holds the items", self.seen)
+        if len(self.fields) == 1 and not self._options.group_by:
+            values = batch.at(self.fields[0])[:_MOST_VALUES]
+            if baskets.names_one_item(self.fields[0]) and list not in map(type, values):
+                raise baskets.order_lines(baskets.order_field(self._samples))
+            self.splitter = baskets.splitter(values)
 
 
-def _by_path(record: Any, spellings: dict[str, str]) -> dict[str, str]:
-    """The record's text under each path, spelt as it first was."""
-    texts: dict[str, list[str]] = {}
-    for path, text in strings(record):
-        texts.setdefault(spellings.setdefault(folded(path), path), []).append(text)
-    return {path: " ".join(parts) for path, parts in texts.items()}
-
-
-def _obvious(sample: list[dict[str, str]], file: str) -> str:
-    """The field called `text`, unless another is far longer; or the one that holds nearly all the prose."""
-    prose: Counter[str] = Counter()
-    for texts in sample:
-        for path, text in texts.items():
-            start = text[:1000]
-            prose[path] += len(_PROSE.findall(start)) * len(text) // max(1, len(start))
-    ranked = prose.most_common()
-    called_text = [path for path, _ in ranked if folded(path).rpartition(".")[2] == "text"]
-    if len(called_text) == 1 and 2 * prose[called_text[0]] >= ranked[0][1]:
-        return called_text[0]
-    if len(ranked) == 1 or (ranked and ranked[0][1] > _OBVIOUS_SHARE * prose.total()):
-        return ranked[0][0]
-    raise _unclear(f"It is not obvious which field of {file} holds the text", prose)
-
-
-def _text_at(value: Any, path: str) -> str:
-    """A key may hold dots itself, and differ from the path in case."""
-    if isinstance(value, dict) and path in value:
-        value, path = value[path], ""
-    if not path:
-        return value if isinstance(value, str) else " ".join(text for _, text in strings(value))
-    if isinstance(value, list):
-        found = [_text_at(item, path) for item in value]
-    elif isinstance(value, dict):
-        wanted = f"{folded(path)}."
-        keys = ((key, f"{folded(str(key))}.") for key in value)
-        found = [
-            _text_at(value[key], wanted[len(start) : -1]) for key, start in keys if wanted.startswith(start)
-        ]
-    else:
-        return ""
-    return " ".join(filter(None, found))
+def _key_fields(options: ReadOptions) -> list[str]:
+    return [named] if (named := options.group_by or options.id_field) else ["id", "_id"]
 
 
 def _unclear(cause: str, seen: Iterable[str]) -> InvalidInput:
-    advice = "Name one or more with `field`, or say format=text if the file is plain text."
+    advice = f"Name one or more with `field`, or say format=text if the file is plain text. {baskets.ADVICE}."
     return InvalidInput("ambiguous_field", f"{cause}. {_fields_seen(seen)} {advice}")
 
 
@@ -148,11 +193,6 @@ def _missing(cause: str, seen: Iterable[str]) -> InvalidInput:
 
 
 def _fields_seen(seen: Iterable[str]) -> str:
-    if names := _listed(filter(None, seen)):
+    if names := listed(filter(None, seen)):
         return f"The fields seen are {names}."
     return "No fields with text were seen."
-
-
-def _listed(names: Iterable[str]) -> str:
-    shown = [repr(name[:100]) for name in names]
-    return ", ".join(shown[:_MOST_LISTED]) + " and more" * (len(shown) > _MOST_LISTED)

@@ -2,18 +2,27 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import chain, islice
 from typing import IO, Any
 
-from nearword.corpus.reading.fields import RecordTooLarge, Unreadable, strings
+import orjson
 
-_BLOCK = 1 << 20
+from nearword.corpus.reading.records import Batch, RecordTooLarge, Unreadable, batch_of, parts_of
+
+_BLOCK = 1 << 18
 _LONGEST_LITERAL = 1000  # or comment; an error this near a block's end may only be the cut
 _UNFINISHED = object()
-_START = re.compile(r'\s*+(\{\s*+["}]|\[\s*+(\{\s*+["}]|\[\s*+["{]|"(?:[^"\\\n]|\\.)*+("\s*+[,\]]|\\?\Z)))')
+_START = re.compile(
+    r"""\s*+(\{\s*+["}] | \[\s*+(
+        \{\s*+["}] | \[\s*+["{\]] | \]\s*+\[
+        | (\[\s*+)?+ (\d++\s*+,\s*+)*+ ("(?:[^"\\\n]|\\.)*+("\s*+[,\]]|\\?\Z) | \d++\s*+\][ ,]*+([\n\]]|\Z))
+        | \[[\d\s,]++\]\s*+,\s*+\[
+    ))""",
+    re.VERBOSE,
+)
 _OBJECT_LINE = re.compile(r'^\s*\{\s*"[^"\n]*"\s*:')
-_LINES_OF_LISTS = re.compile(r'\s*+\[\s*+".*\]\s*+\[')
+_LINES_OF_LISTS = re.compile(r'\s*+\[[ \t]*+(["\d-].*)?\][\s,]*+\[')
 # Between records may also stand comments, and the fence of a Markdown code block.
 _SEPARATORS = re.compile(r"(?:[\s,\ufeff\x1e]++|(?://|#|```).*+\n|```\Z)*+")
 
@@ -23,17 +32,17 @@ def looks_like_json(head: str) -> bool:
     return bool(_START.match(head)) or 2 * sum(bool(_OBJECT_LINE.match(line)) for line in lines) > len(lines)
 
 
-def json_records(text: IO[str], head: str, fields: tuple[str, ...], longest: int) -> Iterator[Any]:
-    records = _values(text, not _LINES_OF_LISTS.match(head), longest)
-    first = list(islice(records, 2))
-    if len(first) == 1 and isinstance(first[0], dict) and head.lstrip().startswith("{"):
-        return iter(_unwrapped(first[0], fields))
-    return chain(first, records)
+def json_batches(text: IO[str], head: str, fields: Collection[str], longest: int) -> Iterator[Batch]:
+    blocks: Iterator[list[Any]] = filter(None, _values(text, not _LINES_OF_LISTS.match(head), longest))
+    first = list(islice(blocks, 2))
+    if list(map(len, first)) == [1] and isinstance(first[0][0], dict) and head.lstrip().startswith("{"):
+        first = [_unwrapped(first[0][0], fields)]
+    return map(batch_of, chain(first, blocks))
 
 
-def _values(text: IO[str], open_arrays: bool, longest: int) -> Iterator[Any]:
-    """Each value in turn, wherever its lines end. Unlike stricter parsers, `json` reads what Python wrote."""
-    decode = json.JSONDecoder().raw_decode
+def _values(text: IO[str], open_arrays: bool, longest: int) -> Iterator[list[Any]]:
+    """Each block's values, wherever their lines end. Unlike orjson, `json` reads all that Python writes."""
+    decode, values = json.JSONDecoder().raw_decode, list[Any]()
     data, at, lines_before, in_array, ended = "", 0, 0, False, False
 
     def line(position: int) -> int:
@@ -45,6 +54,8 @@ def _values(text: IO[str], open_arrays: bool, longest: int) -> Iterator[Any]:
             continue
         try:
             value, end = decode(data, at)
+            if end > len(data) - 3 and not ended:  # a number may go on
+                value, end = _UNFINISHED, len(data)
         except json.JSONDecodeError as error:
             at_the_end = error.msg.startswith("Unterminated") or error.pos > len(data) - _LONGEST_LITERAL
             if ended or not at_the_end:
@@ -56,16 +67,29 @@ def _values(text: IO[str], open_arrays: bool, longest: int) -> Iterator[Any]:
         if end - at > longest:
             raise RecordTooLarge(line(at))
         if value is _UNFINISHED:
+            yield values
             more = text.read(max(_BLOCK, end - at))
-            data, at, lines_before, ended = data[at:] + more, 0, line(at) - 1, not more
+            data, lines_before, ended = data[at:] + more, line(at) - 1, not more
+            values, at = _whole_lines(data, open_arrays) if len(data) <= longest and not in_array else ([], 0)
         else:
-            yield value
+            values.append(value)
             at = end
     if in_array:
         raise Unreadable(f"is cut short: its array is still open on line {line(at):,}")
+    yield values
 
 
-def _unwrapped(whole: dict[str, Any], fields: tuple[str, ...]) -> list[Any]:
+def _whole_lines(data: str, open_arrays: bool) -> tuple[list[Any], int]:
+    """The quick way, for a block with one record on each line: its records, and where they end."""
+    *lines, rest = data.split("\n")
+    try:
+        values = list(map(orjson.loads, filter(None, lines)))
+    except orjson.JSONDecodeError:
+        return [], 0
+    return ([], 0) if open_arrays and list in set(map(type, values)) else (values, len(data) - len(rest))
+
+
+def _unwrapped(whole: dict[str, Any], fields: Collection[str]) -> list[Any]:
     """The items of the list that is most of a lone object, as in a search response's `hits.hits`."""
     path, value, size = [], whole, _size(whole)
     while isinstance(value, dict) and value:
@@ -80,4 +104,4 @@ def _unwrapped(whole: dict[str, Any], fields: tuple[str, ...]) -> list[Any]:
 
 
 def _size(value: Any) -> int:
-    return sum(len(text) for _, text in strings(value))
+    return sum(map(len, parts_of(value)))

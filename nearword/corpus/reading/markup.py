@@ -18,7 +18,7 @@ _BLOCK = (
     "template textarea tfoot th thead time title tr ul video"
 )
 _FLAGS = "async|checked|controls|defer|disabled|hidden|itemscope|noshade|nowrap|open|required|selected"
-_INLINE_NAMES = frozenset(_INLINE.split())
+INLINE_TAGS = frozenset(_INLINE.split())
 _NAME = r"[a-z][\w:.-]{0,60}+"
 _ATTRIBUTES = r"""(?:\s*+[\w:@.-]++(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s<>]*+))?){0,60}+\s*+/?>"""
 _SURELY_A_TAG = rf"""(?=
@@ -53,11 +53,22 @@ IN_LINES = _markup(_SURELY_A_TAG, r"(?=[ \t]*+\n)")
 
 
 def without_markup(text: str, markup: re.Pattern[str] = IN_RECORD) -> str:
-    if "<" in text:
-        text = markup.sub(_gap, text)
     if "\x1b" in text:
         text = _TERMINAL_COLOUR.sub("", text)
-    return _ENTITY.sub(_character, text) if "&" in text else text
+    # Feeds and shop exports escape their HTML, so decoding may bring more of it to light.
+    for tags in (markup, IN_LINES):
+        if "<" in text:
+            text = tags.sub(_gap, text)
+        if "&" not in text:
+            break
+        text = _ENTITY.sub(_character, text)
+    return text
+
+
+def each_without_markup(texts: list[str]) -> list[str]:
+    if not any(map("".join(texts).__contains__, "<&\x1b")):
+        return texts
+    return [without_markup(text) if "<" in text or "&" in text or "\x1b" in text else text for text in texts]
 
 
 def stream_without_markup(blocks: Iterable[str], markup: re.Pattern[str]) -> Iterator[str]:
@@ -78,7 +89,7 @@ def stream_without_markup(blocks: Iterable[str], markup: re.Pattern[str]) -> Ite
 
 
 def _gap(found: re.Match[str]) -> str:
-    return "" if (found["tag"] or "").lower() in _INLINE_NAMES else " "
+    return "" if (found["tag"] or "").lower() in INLINE_TAGS else " "
 
 
 def _character(entity: re.Match[str]) -> str:

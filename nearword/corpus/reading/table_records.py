@@ -1,157 +1,117 @@
-"""Streams the rows of CSV, TSV and Parquet files as records."""
+"""Streams the rows of CSV and TSV files.
+
+Arrow splits the blocks that are regular. Python's `csv` takes the others, since it can name the line of a
+fault, and Arrow would pass over some.
+"""
 
 import csv
 import io
-import re
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import partial
-from itertools import islice
-from statistics import mode
-from typing import IO, Any, NamedTuple
+from itertools import chain
+from typing import IO
 
-from nearword.corpus.reading.archives import HEAD_BYTES
-from nearword.corpus.reading.fields import RecordTooLarge, Unreadable, folded
+from nearword.corpus.reading.records import Batch, RecordTooLarge, Unreadable, batch_of_rows
+from nearword.corpus.reading.table_layout import Layout, fits, is_blank, is_quoted, row_reader
 
-_SAMPLE_ROWS, _HEADER_WITHIN = 200, 20
-_MAY_BE_CUT = HEAD_BYTES // 8  # characters; the last row of a head this long may not be whole
-_TEXT_COLUMNS = {"text", "content", "body"}
-_COLUMN_NAME = re.compile(r"\s*([^\W\d]|[#@])[\w.:#/()%-]{0,40}( [\w#/()%&-]{1,20}){0,2}\s*|\s*")
-_WELL_QUOTED_TSV = re.compile(r'(?:(?:(?:"[^"]*+")++|[^"\t\n]*+)(?:[\t\n]|\Z))*+')
-_ONE_COLUMN = "\x1f"  # a delimiter that text does not hold
+_BLOCK = 1 << 19
+_LONGEST_QUOTE = 1 << 21  # characters that are read on in search of a closing quote
 
 
-class Layout(NamedTuple):
+@dataclass
+class RowReader:
+    text: IO[str]
     delimiter: str
-    quoted: bool
-    names: list[str]  # 1, 2 and so on if there is no header
-    data_from: int  # rows that are not blank, up to the header and with it
-    evident: bool  # that this is a table, and not prose with commas
+    longest: int
+    line: int = 1  # on which the next row begins
+
+    def blocks(self) -> Iterator[str]:
+        """Whole lines, and nearly always whole rows."""
+        while block := self.text.read(_BLOCK):
+            lines, size = [block + self._next_line()], 0
+            quotes = lines[0].count('"') if '"' in lines[0] else 0
+            while quotes % 2 and size < _LONGEST_QUOTE and (line := self._next_line()):
+                lines.append(line)
+                quotes, size = quotes + line.count('"'), size + len(line)
+            yield "".join(lines)
+
+    def rows(self, block: str) -> Iterator[tuple[int, list[str]]]:
+        """Each row that begins in the block and is not blank, with its line."""
+        lines, first, row_size = io.StringIO(block).readlines(), self.line, 0
+
+        def bounded() -> Iterator[str]:
+            nonlocal row_size
+            for line in chain(lines, iter(self._next_line, "")):
+                if (row_size := row_size + len(line)) > self.longest:
+                    raise RecordTooLarge(self.line)
+                yield line
+
+        reader = row_reader(bounded(), self.delimiter, is_quoted(block, self.delimiter), strict=True)
+        try:
+            while reader.line_num < len(lines):
+                if not is_blank(row := next(reader)):
+                    yield self.line, row
+                row_size, self.line = 0, first + reader.line_num
+        except csv.Error as error:
+            raise Unreadable(f"has broken quotes in the row on line {self.line:,}: {error}") from error
+
+    def _next_line(self) -> str:
+        return self.text.readline(self.longest + 1)
 
 
-class _Fit(NamedTuple):
-    """How well a way of splitting suits the first lines, the weightiest sign first."""
-
-    names_the_text: bool
-    gives_columns: bool
-    has_header: bool
-    even_rows: float
-    is_one_column: bool
-
-
-def find_layout(head: str, fields: tuple[str, ...]) -> Layout:
-    csv.field_size_limit(2**31 - 1)  # table_records bounds a row
-    # Much TSV is written without quoting, and there a cell may begin with half a quotation.
-    quoted = bool(_WELL_QUOTED_TSV.fullmatch(head + '"' * (len(head) > _MAY_BE_CUT and head.count('"') % 2)))
-    ways = [("\t", quoted), *((delimiter, True) for delimiter in (",", ";", "|", _ONE_COLUMN))]
-    names = {folded(field) for field in fields if not field.isdigit()}
-    guesses = (_guess(head, *way, names) for way in ways)
-    return max(guesses, key=lambda guess: guess[0])[1]
-
-
-def table_records(text: IO[str], layout: Layout, longest: int, skipped: Counter[str]) -> Iterator[Any]:
-    names, width, row_size, line = layout.names, len(layout.names), 0, 1
-
-    def lines() -> Iterator[str]:
-        nonlocal row_size
-        for read in iter(partial(text.readline, longest + 1), ""):
-            if (row_size := row_size + len(read)) > longest:
-                raise RecordTooLarge(line)
-            yield read
-
-    reader = _reader(lines(), layout.delimiter, layout.quoted, strict=layout.delimiter in ",;|")
-    above = layout.data_from
+def table_batches(text: IO[str], layout: Layout, longest: int, skipped: Counter[str]) -> Iterator[Batch]:
+    reader, width, above = RowReader(text, layout.delimiter, longest), len(layout.names), layout.data_from
+    header = layout.header if width > 1 else None
     if above > 1:
         skipped["above_header"] += above - 1
+    for block in reader.blocks():
+        if reader.line > 1 and not above and len(block) <= longest and (batch := _regular(block, layout)):
+            reader.line += block.count("\n")
+            yield batch
+            continue
+        rows = []
+        for line, row in reader.rows(block):
+            if above:
+                above -= 1
+            elif not fits(row, width):
+                raise UnevenRow(f"has {len(row)} cells on line {line:,}, where its table has {width}")
+            elif row != header:  # files that were joined repeat it
+                rows.append(row)
+        if rows:
+            yield batch_of_rows(rows, layout.names)
+
+
+class UnevenRow(Unreadable):
+    pass
+
+
+def _regular(block: str, layout: Layout) -> Batch | None:
+    """The block's rows, if each is whole, well quoted, not blank and as wide as the table."""
+    import pyarrow as pa  # slow to load, so a file of one block does without it
+    import pyarrow.compute as pc
+    from pyarrow import csv as arrow_csv
+
+    if (delimiter := layout.delimiter) == " ":
+        return None
+    data, quoted = block.encode(), is_quoted(block, delimiter)
+    holds = partial(pc.match_substring_regex, pa.scalar(data, pa.binary()))
+    gap = rf"\x{ord(delimiter):02x}"
+    cell = rf'(?:"(?:[^"]|"")*"| *(?:[^ "{gap}\n][^{gap}\n]*)?)'
+    if quoted and '"' in block and not holds(rf"\A(?:{cell}[{gap}\n])*{cell}\z").as_py():
+        return None
+    if holds(rf'(?m)^[ "\t{gap}]+$').as_py():
+        return None
     try:
-        for row in reader:
-            if not _is_blank(row):
-                if above:
-                    above -= 1
-                elif not _fits(row, width):
-                    raise Unreadable(f"has {len(row)} cells on line {line:,}, where its table has {width}")
-                else:
-                    yield dict(zip(names, row, strict=False))
-            row_size, line = 0, reader.line_num + 1
-    except csv.Error as error:
-        raise Unreadable(f"has broken quotes in the row on line {line:,}: {error}") from error
-
-
-def parquet_records(file: IO[bytes]) -> Iterator[Any]:
-    import pyarrow as pa  # slow to load
-    import pyarrow.parquet as pq
-
-    rows = 0
-    try:
-        table = pq.ParquetFile(file, buffer_size=1 << 20, pre_buffer=False, page_checksum_verification=True)
-        columns = [column.name for column in table.schema_arrow if "string" in str(column.type)]
-        for batch in table.iter_batches(256, columns=columns, use_threads=False):
-            yield from batch.to_pylist(maps_as_pydicts="lossy")
-            rows += len(batch)
-    except (pa.ArrowException, OSError, ValueError) as error:
-        raise Unreadable(
-            f"is a Parquet file that is cut short or damaged after row {rows:,}: {error}"
-        ) from error
-
-
-def _reader(lines: Iterator[str], delimiter: str, quoted: bool, strict: bool = False) -> Any:
-    quoting: Any = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
-    return csv.reader(lines, delimiter=delimiter, quoting=quoting, skipinitialspace=True, strict=strict)
-
-
-def _is_blank(cells: list[str]) -> bool:
-    return not "".join(cells).strip() or cells == ["```"]
-
-
-def _guess(head: str, delimiter: str, quoted: bool, fields: set[str]) -> tuple[_Fit, Layout]:
-    filled = (row for row in _reader(io.StringIO(head), delimiter, quoted) if not _is_blank(row))
-    rows = list(islice(filled, _SAMPLE_ROWS)) or [[""]]
-    if len(head) > _MAY_BE_CUT:
-        del rows[max(1, len(rows) - 1) :]
-    width = mode(map(len, rows))
-    header, named = _header(rows[:_HEADER_WITHIN], width, fields or _TEXT_COLUMNS, delimiter == _ONE_COLUMN)
-    if header is None:
-        names, data_from, tight = [str(column + 1) for column in range(width)], 0, False
-    else:
-        names, data_from = _column_names(rows[header]), header + 1
-        # In prose a space follows a comma; in a header it seldom does.
-        tight = len(names) > 1 and delimiter.join(rows[header]) in head.replace('"', "")
-    even = [_fits(row, len(names)) for row in rows[data_from:]]
-    share = sum(even) / len(even) if even else 1
-    if named:
-        evident = bool(fields) or tight or (header == 0 and share >= 0.9)
-    else:
-        evident = tight and len(even) > 1 and share >= 0.9
-    splits = tight or (len(names) > 1 and share >= 0.9)
-    fit = _Fit(
-        named, splits, splits and header is not None, round(share, 1) * splits, delimiter == _ONE_COLUMN
-    )
-    return fit, Layout(delimiter, quoted, names, data_from, evident)
-
-
-def _fits(row: list[str], width: int) -> bool:
-    return len(row) == width or (len(row) > width and _is_blank(row[width:]))
-
-
-def _header(rows: list[list[str]], width: int, wanted: set[str], one_column: bool) -> tuple[int | None, bool]:
-    """Which row is the header, and whether it names a wanted column. A title may stand above it."""
-    filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
-    possible = [at for at, count in enumerate(filled) if count >= 2]
-    if not possible and (one_column or width > 1):
-        possible = list(range(len(rows)))
-    for at in possible:
-        if wanted & set(map(folded, rows[at])) and (len(rows[at]) == width or at == possible[0]):
-            return at, True
-    wide = [at for at in possible if 2 * filled[at] > width and len(rows[at]) >= width - 1]
-    for at in wide[:1] + possible[:1]:
-        if all(map(_COLUMN_NAME.fullmatch, rows[at])) and not (one_column and " " in rows[at][0].strip()):
-            return at, False
-    return None, False
-
-
-def _column_names(header: list[str]) -> list[str]:
-    """A column with no name, or with that of an earlier one, goes by its number."""
-    names: dict[str, None] = {}
-    for number, name in enumerate(map(str.strip, header), 1):
-        names[name if name and name not in names else str(number)] = None
-    return list(names)[: len(header) - (not header[-1].strip())]
+        table = arrow_csv.read_csv(
+            pa.py_buffer(data),
+            arrow_csv.ReadOptions(use_threads=False, block_size=len(data) + 1, column_names=layout.names),
+            arrow_csv.ParseOptions(delimiter=delimiter, quote_char=quoted and '"', newlines_in_values=True),
+            arrow_csv.ConvertOptions(column_types=dict.fromkeys(layout.names, pa.string()), check_utf8=False),
+        )
+    except pa.ArrowInvalid:
+        return None
+    if layout.header and pc.any(pc.equal(table[0], layout.header[0])).as_py():
+        return None
+    return Batch(len(table), layout.names, lambda name: table[name].to_pylist())
