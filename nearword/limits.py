@@ -56,7 +56,8 @@ def usable_memory() -> int:
 def usable_cores() -> int:
     """The cores that this process may run on, or the container's quota if that is less."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    with suppress(OSError, ValueError):
-        quota, period = map(int, (_CGROUP / "cpu.max").read_text().split())
-        cores = min(cores, -(-quota // period))
+    for names in (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"]):
+        with suppress(OSError, ValueError):
+            quota, period = map(int, " ".join((_CGROUP / name).read_text() for name in names).split())
+            cores = min(cores, -(-quota // period)) if quota > 0 else cores
     return cores

@@ -11,7 +11,7 @@ from nearword.db.names import parse_reference
 from nearword.db.uploads import Uploads
 from nearword.db.versions import Versions
 from nearword.db.workers import Workers
-from nearword.errors import InvalidInput, Unavailable
+from nearword.errors import InvalidInput, NotFound, Unavailable
 from nearword.lookups import Model
 from nearword.outages import NO_RETRIES
 from nearword.settings import Settings
@@ -38,6 +38,13 @@ class Registry:
         self.versions = Versions(self.database, settings.keep_versions)
         self.evaluation_sets = ModelData(self.database, "evaluation")
         self.lists = ModelData(self.database, "synonyms")
+
+    @classmethod
+    def existing(cls, settings: Settings) -> "Registry":
+        """Refuses a data folder in which no service has run."""
+        if not (settings.database_url or (settings.data_dir / DATABASE_FILE).exists()):
+            raise NotFound("unknown_model", f"No service has kept its data in {settings.data_dir.resolve()}.")
+        return cls(settings)
 
     def open_version(self, reference: str, training: bool = True) -> Model:
         """`NAME` or `NAME@VERSION`, under the model's lists."""

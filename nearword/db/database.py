@@ -63,6 +63,15 @@ class Database:
             yield connection
 
     @contextmanager
+    def snapshot(self) -> Iterator[Connection]:
+        """All of its reads see one moment."""
+        with self.read() as connection:
+            connection.exec_driver_sql(
+                "BEGIN" if self._sqlite else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"
+            )
+            yield connection
+
+    @contextmanager
     def write(self) -> Iterator[Connection]:
         with _explaining(), self.engine.begin() as connection:
             if self._sqlite:

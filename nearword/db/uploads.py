@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection, delete, insert, select, update
 
-from nearword.db.database import Database, writes
+from nearword.db.database import Database, reads, writes
 from nearword.db.schema import uploads
 from nearword.errors import Unavailable
 
@@ -21,6 +21,10 @@ class Uploads:
     @writes
     def begin(self, connection: Connection, job_id: str) -> None:
         connection.execute(insert(uploads).values(job=job_id, began_at=self.database.now))
+
+    @reads
+    def pending(self, connection: Connection) -> set[str]:
+        return set(connection.scalars(select(uploads.c.job)))
 
     @writes
     def abandoned(self, connection: Connection) -> list[str]:

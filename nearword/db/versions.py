@@ -96,8 +96,7 @@ class Versions:
     @writes
     def promote(self, connection: Connection, name: str, version: int) -> None:
         """Makes a version live. No job that was submitted earlier will replace it."""
-        _lock_version(connection, Reference(name, version))
-        _set(connection, name, live_version=version, decided_through=_last_job(connection))
+        set_live(connection, name, version)
 
     @writes
     def pin(self, connection: Connection, reference: Reference, pinned: bool) -> int:
@@ -124,7 +123,8 @@ class Versions:
     def delete_model(self, connection: Connection, name: str) -> None:
         lock_model(connection, name)
         _check_unpinned(connection, versions.c.model == name)
-        if not connection.execute(delete(versions).where(versions.c.model == name)).rowcount:
+        had_versions = connection.execute(delete(versions).where(versions.c.model == name)).rowcount
+        if not _forget_samples(connection, name) and not had_versions:
             raise unknown_model(name)
         connection.execute(delete(model_data).where(model_data.c.model == name))
         _set(connection, name, live_version=None, decided_through=_last_job(connection))
@@ -147,6 +147,11 @@ def lock_model(connection: Connection, name: str) -> Any:
     return connection.execute(raised.returning(models)).first()
 
 
+def set_live(connection: Connection, name: str, version: int) -> None:
+    _lock_version(connection, Reference(name, version))
+    _set(connection, name, live_version=version, decided_through=_last_job(connection))
+
+
 def _lock_version(connection: Connection, reference: Reference) -> Located:
     lock_model(connection, reference.name)
     return _catalog(connection, models.c.name == reference.name).locate(reference)
@@ -162,6 +167,15 @@ def _row(located: Located) -> ColumnElement[bool]:
 
 def _last_job(connection: Connection) -> int:
     return connection.scalar(select(func.max(jobs.c.number))) or 0
+
+
+def _forget_samples(connection: Connection, name: str) -> bool:
+    """Whether any of the model's jobs had one."""
+    rows = connection.execute(select(jobs.c.id, jobs.c.corpus).where(jobs.c.model == name))
+    sampled = [row for row in rows if row.corpus and row.corpus.get("sample")]
+    for row in sampled:
+        connection.execute(update(jobs).where(jobs.c.id == row.id).values(corpus=row.corpus | {"sample": []}))
+    return bool(sampled)
 
 
 def _check_unpinned(connection: Connection, where: ColumnElement[bool]) -> None:

@@ -39,6 +39,8 @@ class Sweeper:
         keys = [key for prefix in ("uploads", "checkpoints", "models") for key in store.keys(prefix)]
         published = registry.versions.catalog().locations()
         ended = [key for key in keys if key not in published and self._has_ended(key)]
+        restoring = registry.uploads.pending()
+        ended = [key for key in ended if key.rpartition("-")[2] not in restoring]
         catalog = registry.versions.catalog()  # again, since a job may have ended by publishing its folder
         for key in set(ended) - catalog.locations():
             store.delete(key)
