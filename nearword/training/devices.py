@@ -1,10 +1,10 @@
 """Chooses the back end. Nothing else asks which device is in use."""
 
 import ctypes
+import logging
 import os
 import subprocess
 import sys
-from functools import cache
 from importlib.util import find_spec
 from typing import Literal
 
@@ -19,11 +19,11 @@ from nearword.training.softmax import SoftmaxBackend
 _DRIVER = "libcuda.so.1"
 _PROOF = (sys.executable, "-P", "-m", "nearword.training.cuda.proof")
 _PROOF_SECONDS = 300
-_PROVEN = "_NEARWORD_GPU_PROVEN"  # in the environment, so that a worker's jobs inherit its proof
+_VERDICT = "_NEARWORD_GPU_PROBLEM"  # in the environment, so that a worker's jobs do not repeat its proof
 _CPU_SOFTMAX_BYTES = 64 * MIB
+log = logging.getLogger(__name__)
 
 
-@cache
 def gpu_problem() -> str | None:
     """Why this machine cannot train on a GPU, or None if it can.
 
@@ -35,8 +35,14 @@ def gpu_problem() -> str | None:
         return "this machine has no NVIDIA driver"
     if not (find_spec("torch") and find_spec("triton")):
         return "torch and Triton are not both installed; install nearword[gpu]"
-    if _PROVEN in os.environ:
-        return None
+    if _VERDICT not in os.environ:
+        os.environ[_VERDICT] = _failure_of_proof()
+        if os.environ[_VERDICT]:
+            log.warning("The GPU is not used: %s.", os.environ[_VERDICT])
+    return os.environ[_VERDICT] or None
+
+
+def _failure_of_proof() -> str:
     same_imports = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
     try:
         proof = subprocess.run(_PROOF, env=same_imports, capture_output=True, timeout=_PROOF_SECONDS)
@@ -45,8 +51,7 @@ def gpu_problem() -> str | None:
     if proof.returncode:
         last_line = proof.stderr.decode(errors="replace").strip().rpartition("\n")[2]
         return last_line.rstrip(".") or f"a trial step crashed with status {proof.returncode}"
-    os.environ[_PROVEN] = "1"
-    return None
+    return ""
 
 
 def choose_device(options: Options) -> Literal["cpu", "cuda"]:

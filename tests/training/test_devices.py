@@ -16,8 +16,7 @@ from tests.support.planted import TEXTS, learn_texts
 def driver(monkeypatch):
     """A machine with a driver that has proved nothing yet."""
     monkeypatch.setattr(devices, "_DRIVER", find_library("c"))
-    monkeypatch.setattr(devices, "gpu_problem", devices.gpu_problem.__wrapped__)
-    monkeypatch.setattr(os, "environ", {k: v for k, v in os.environ.items() if k != devices._PROVEN})
+    monkeypatch.setattr(os, "environ", {k: v for k, v in os.environ.items() if k != devices._VERDICT})
 
 
 def test_without_a_driver_cuda_is_an_error_and_auto_is_the_cpu(driver, monkeypatch):
@@ -47,12 +46,25 @@ def test_the_interpreter_does_not_pass_for_a_gpu(driver, monkeypatch):
         ("echo a >&2; echo b >&2; false", "^b$"),
     ],
 )
-def test_a_failed_proof_keeps_jobs_off_the_gpu(driver, monkeypatch, proof, problem):
+def test_a_failed_proof_keeps_jobs_off_the_gpu(driver, monkeypatch, caplog, proof, problem):
     monkeypatch.setattr(devices, "find_spec", bool)
     monkeypatch.setattr(devices, "_PROOF", ("sh", "-c", proof))
     monkeypatch.setattr(devices, "_PROOF_SECONDS", 0.1 if "sleep" in proof else 60)
     assert re.search(problem, devices.gpu_problem())
+    monkeypatch.setattr(devices, "_PROOF", ("true",))
     assert devices.choose_device(Options()) == "cpu"
+    assert caplog.messages == [f"The GPU is not used: {devices.gpu_problem()}."]
+
+
+def test_torch_s_own_reason_is_given(driver, monkeypatch):
+    pytest.importorskip("triton")
+    old_driver = """
+import runpy, torch, warnings
+torch.version.cuda, torch.cuda.is_available = "13.0", lambda: warnings.warn("The driver is\\ntoo old.")
+runpy.run_module("nearword.training.cuda.proof", run_name="__main__")
+"""
+    monkeypatch.setattr(devices, "_PROOF", ("env", "TRITON_INTERPRET=0", sys.executable, "-c", old_driver))
+    assert devices.gpu_problem().endswith("13.0 finds no GPU that it can use: The driver is too old")
 
 
 def test_a_passed_proof_is_not_repeated(driver, monkeypatch):

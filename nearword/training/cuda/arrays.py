@@ -15,9 +15,6 @@ class TorchArrays:
     xp: Any = torch
     device = "cpu" if INTERPRETED else "cuda"
 
-    def __init__(self) -> None:
-        torch.backends.cuda.matmul.allow_tf32 = True  # tensor cores
-
     def upload(self, array: NDArray[Any]) -> Array:
         return torch.from_numpy(array).to(self.device, copy=True)
 

@@ -1,5 +1,6 @@
 """Compares one step on the GPU with the reference. As a program, it fails with why the GPU is unfit."""
 
+import warnings
 from dataclasses import replace
 
 import numpy as np
@@ -56,8 +57,11 @@ def machine_problem() -> str | None:
         return "TRITON_INTERPRET is set, so Triton would run on the CPU"
     if not torch.version.cuda:
         return f"torch {torch.__version__} was built without CUDA"
-    if not torch.cuda.is_available():
-        return "torch finds no GPU that it can use"
+    with warnings.catch_warnings(record=True) as reasons:  # such as a driver that is too old
+        warnings.simplefilter("always")
+        if not torch.cuda.is_available():
+            said = "".join(f": {reason.message}" for reason in reasons)
+            return " ".join(f"torch for CUDA {torch.version.cuda} finds no GPU that it can use{said}".split())
     name = torch.cuda.get_device_name()
     if torch.cuda.get_device_capability() < (8, 0):
         return f"the {name} is older than compute capability 8.0"

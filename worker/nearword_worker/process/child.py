@@ -55,6 +55,7 @@ def run_attempt(settings: Settings, job: Job, scratch: Path, channel: Connection
     """Sends the job's facts as they change, and any error that has an explanation. Any other is a crash."""
     os.setpgid(0, 0)  # keeps a terminal's Ctrl-C away; a new session would make Linux ignore the niceness
     os.nice(10)  # lookups on the same machine come first
+    os.environ.setdefault("TORCH_ALLOW_TF32_CUBLAS_OVERRIDE", "1")  # tensor cores, in this process alone
     _die_with_supervisor()
     start_logging(settings.log_level)
     log_context.set({"job": job.id})

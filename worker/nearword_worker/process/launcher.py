@@ -24,6 +24,12 @@ _CONTEXT: Any = multiprocessing.get_context("forkserver" if sys.platform == "lin
 _CONTEXT.set_forkserver_preload(["nearword_worker.process.preload"])
 
 
+def cpu_seconds(pid: int) -> float:
+    """With its descendants', since a job may be waiting for a compiler that it started."""
+    process = psutil.Process(pid)
+    return sum(sum(each.cpu_times()[:4]) for each in [process, *process.children(recursive=True)])
+
+
 class JobProcess:
     def __init__(self, settings: Settings, job: Job, scratch: Path) -> None:
         self.facts: dict[str, Any] = {}
@@ -49,9 +55,8 @@ class JobProcess:
         if not self._started.is_set():
             self._active_at = time.monotonic()
         with suppress(psutil.NoSuchProcess):
-            cpu_seconds = sum(psutil.Process(self._process.pid).cpu_times()[:2])
-            if cpu_seconds != self._cpu_seconds:
-                self._cpu_seconds, self._active_at = cpu_seconds, time.monotonic()
+            if (used := cpu_seconds(self._process.pid)) != self._cpu_seconds:
+                self._cpu_seconds, self._active_at = used, time.monotonic()
         return time.monotonic() - self._active_at
 
     def _kill(self) -> None:
