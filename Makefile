@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 
-.PHONY: demo test lint lock
+.PHONY: demo test images lint lock
 
 demo: .venv/.product
 	$(BIN)/nearword demo $(if $(CORPUS),"$(CORPUS)")
@@ -10,6 +10,10 @@ demo: .venv/.product
 # More workers than cores, since many tests only wait for a server.
 test: .venv/.dev
 	$(BIN)/pytest --numprocesses 3 --dist loadfile
+
+# As root, with Buildah and docker-compose. BASE=IMAGE replaces the base image.
+images: .venv/.dev
+	BASE="$(BASE)" $(BIN)/pytest tests/production/images.py
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

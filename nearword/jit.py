@@ -1,14 +1,22 @@
 """Compiles functions with Numba, and keeps the result for as long as their source stays the same."""
 
 import hashlib
+import os
 import re
+import tempfile
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from numba import njit
-from numba.core.caching import FunctionCache
+from numba.core.caching import (
+    CompileResultCacheImpl,
+    FunctionCache,
+    IndexDataCacheFile,
+    UserWideCacheLocator,
+)
 
 F = TypeVar("F", bound=Callable[..., Any])
 REORDERED_SUMS = {"reassoc", "contract"}  # for `fastmath`: lets a dot product run in vector registers
@@ -21,12 +29,42 @@ def compiled(**options: Any) -> Callable[[F], F]:
 
     def compile_lazily(function: F) -> F:
         dispatcher = njit(nogil=True, **options)(function)
-        dispatcher._cache = FunctionCache(function)
-        # Numba watches only the function's own file, though it compiles in all that the function calls.
-        dispatcher._cache._cache_file._source_stamp = _source_digest(Path(function.__code__.co_filename))
+        with suppress(RuntimeError):  # no folder at all can be written, so each process compiles
+            dispatcher._cache = _Cache(function)
         return cast(F, dispatcher)
 
     return compile_lazily
+
+
+class _TemporaryLocator(UserWideCacheLocator):
+    """For when neither the package nor the home folder can be written."""
+
+    def get_cache_path(self) -> str:
+        private = Path(tempfile.gettempdir(), f"nearword-{os.getuid()}")
+        private.mkdir(mode=0o700, exist_ok=True)
+        if (status := private.lstat()).st_uid != os.getuid() or status.st_mode & 0o077:
+            raise PermissionError  # someone else could put code there
+        return str(private / self.get_suitable_cache_subpath(self._py_file))
+
+
+class _Cache(FunctionCache):
+    class _impl_class(CompileResultCacheImpl):
+        _locator_classes = (*CompileResultCacheImpl._locator_classes, _TemporaryLocator)
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        source = Path(function.__code__.co_filename)
+        # Numba watches only the function's own file, though it compiles in all that the function calls.
+        stamp = self._cache_file._source_stamp = _source_digest(source)
+        # It also passes over a folder that it cannot write, such as the one that an image was built with.
+        self._built = IndexDataCacheFile(
+            str(source.with_name("__pycache__")), self._impl.filename_base, stamp
+        )
+
+    def _load_overload(self, signature: Any, context: Any) -> Any:
+        key = self._index_key(signature, context.codegen())
+        kept = self._cache_file.load(key) or self._built.load(key)
+        return kept and self._impl.rebuild(context, kept)
 
 
 @cache

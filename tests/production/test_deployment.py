@@ -27,24 +27,22 @@ def run(*command, **how):
     return result.stdout
 
 
+def compose_config():
+    return [need("docker-compose"), "--env-file", os.devnull, "--profile", "gpu", "config", "--format=json"]
+
+
+def compose_services(secrets):
+    return json.loads(run(*compose_config(), cwd=ROOT, env=secrets))["services"]
+
+
 def test_compose():
-    command = [
-        need("docker-compose"),
-        "--env-file",
-        os.devnull,
-        "--profile",
-        "gpu",
-        "config",
-        "--format",
-        "json",
-    ]
-    services = json.loads(run(*command, cwd=ROOT, env=SECRETS))["services"]
+    services = compose_services(SECRETS)
     assert set(services) == {"api", "worker", "gpu-worker", "postgres", "redis"}
     published = [(name, port["host_ip"]) for name, one in services.items() for port in one.get("ports", ())]
     assert published == [("api", "127.0.0.1")]
     for secret in SECRETS:
         refusal = subprocess.run(
-            command, cwd=ROOT, env=SECRETS | {secret: ""}, capture_output=True, text=True
+            compose_config(), cwd=ROOT, env=SECRETS | {secret: ""}, capture_output=True, text=True
         )
         assert refusal.returncode
         assert secret in refusal.stderr

@@ -1,0 +1,30 @@
+"""Compiles the kernels that default jobs and lookups use, by running some. An image's build calls it."""
+
+import random
+import string
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import nearword
+
+
+def precompile() -> None:
+    chance = random.Random(0)
+    stems = ["".join(chance.choices(string.ascii_lowercase, k=7)) for _ in range(2500)]
+    words = [stem + ending for stem in stems for ending in ("", "s")]  # enough to be given an index
+    texts = [" ".join(chance.choices(words, k=20)) for _ in range(3000)]
+    small = nearword.train(texts[:50], epochs=1, min_count=1)
+    as_for_a_large_corpus = nearword.train(texts, epochs=1, vectors="both", whiten=True)
+    for trained in (small, as_for_a_large_corpus):
+        with TemporaryDirectory() as scratch:
+            trained.save(Path(scratch, "model"))
+            model = nearword.load(Path(scratch, "model"))  # a mapped array is a type of its own
+            model.warm_up()
+            a, b, c = model.stored.words[:3]
+            model.expand(f"{a} {b}{c} {c}q")
+            model.embed([f"{a} {c}q"])
+            model.analogy(a, b, c, method="mul")
+
+
+if __name__ == "__main__":
+    precompile()
