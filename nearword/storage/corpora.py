@@ -1,5 +1,6 @@
 """Corpora that are named by `uri`: a file or folder, on disk or in S3, under a configured prefix."""
 
+import errno
 import os
 import shutil
 import stat
@@ -16,11 +17,12 @@ from nearword.corpus.reading.readers import CorpusFile
 from nearword.errors import Forbidden, InvalidInput, TooLarge
 from nearword.limits import MIB
 from nearword.outages import NO_RETRIES
-from nearword.storage.s3 import Bucket
+from nearword.storage.bucket import Bucket
 from nearword.storage.store import Store
 
 _MOST_FILES = 100_000
 _MOST_LISTED = 4 * _MOST_FILES  # with markers and hidden files
+_UNREADABLE = None, errno.ENOENT, errno.ENOTDIR, errno.EACCES, errno.EPERM, errno.ELOOP, errno.ENAMETOOLONG
 
 
 class Place(NamedTuple):
@@ -61,10 +63,11 @@ class Corpora:
             folder.mkdir(exist_ok=True)
             for number, source in enumerate(sources):
                 source.copy_to(folder / str(number))
-        except (FileNotFoundError, NotADirectoryError, PermissionError) as error:
-            raise InvalidInput(
-                "bad_uri", f"The worker finds nothing that it can read at {', '.join(uris)[:300]}."
-            ) from error
+        except OSError as error:
+            if error.errno not in _UNREADABLE:
+                raise
+            where = str(error.filename or ", ".join(uris))[:300]
+            raise InvalidInput("bad_uri", f"The worker finds nothing that it can read at {where}.") from error
         return [CorpusFile(folder / str(number), source.name) for number, source in enumerate(sources)]
 
     def _list(self, uris: Sequence[str]) -> list[_Source]:
@@ -87,10 +90,18 @@ class Corpora:
         return sources
 
     def _files(self, root: Path) -> Iterator[_Source]:
-        for path in sorted(root.rglob("*")) if root.is_dir() else [root]:
-            if _is_shown(path.relative_to(root).parts) and path.is_file():
-                place = self.check(str(path))
-                yield _Source(str(path), path.stat().st_size, partial(_copy_file, place.segments))
+        """Follows links, and takes a folder once. What cannot be read is an error, never a gap."""
+        pending, seen = [root], set[Place]()
+        while pending:
+            place = self.check(str(path := pending.pop()))
+            status = path.stat()
+            if stat.S_ISREG(status.st_mode):
+                yield _Source(str(path), status.st_size, partial(_copy_file, place.segments))
+            elif stat.S_ISDIR(status.st_mode) and place not in seen:
+                seen.add(place)
+                pending += sorted(
+                    (below for below in path.iterdir() if _is_shown([below.name])), reverse=True
+                )
 
 
 def _place(uri: str) -> Place | None:

@@ -4,71 +4,15 @@ import json
 import os
 import shutil
 import time
-from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager, suppress
-from datetime import timedelta
-from itertools import chain, islice
+from collections.abc import Collection
 from pathlib import Path
-from typing import TypeVar
 from uuid import uuid4
 
-from obstore import exceptions
-from obstore.store import S3Store
 from tenacity import Retrying
 
 from nearword.checksums import CHECKSUMS
-from nearword.errors import Unavailable
-from nearword.limits import MIB
-from nearword.outages import NO_RETRIES
+from nearword.storage.bucket import Bucket
 from nearword.storage.store import Store, missing, writing
-
-T = TypeVar("T")
-
-
-class Bucket:
-    """Takes its endpoint, region and credentials from the usual `AWS_` variables."""
-
-    def __init__(self, name: str, prefix: str = "", retries: Retrying = NO_RETRIES) -> None:
-        self._retries = retries
-        self._objects = S3Store(
-            name,
-            prefix=prefix or None,
-            # The default timeout covers a whole download, however large.
-            client_options={"allow_http": True, "timeout": "6h", "read_timeout": "30s"},
-            retry_config={"max_retries": 3, "retry_timeout": timedelta(seconds=10)},
-        )
-
-    def upload(self, path: Path, name: str) -> None:
-        try:
-            self._call(lambda: self._objects.put(name, path, chunk_size=16 * MIB, max_concurrency=4))
-        except FileNotFoundError as error:
-            raise Unavailable("storage_refused", "S3 has no bucket by the configured name.") from error
-
-    def download(self, name: str, path: Path) -> None:
-        def copy() -> None:
-            with path.open("wb") as file:
-                file.writelines(self._objects.get(name).stream())
-
-        self._call(copy)
-
-    def size(self, name: str) -> int:
-        return self._call(lambda: self._objects.head(name)["size"])
-
-    def sizes(self, folder: str, most: int | None = None) -> list[tuple[str, int]]:
-        """Of the objects below a folder."""
-
-        def listed() -> list[tuple[str, int]]:
-            found = chain.from_iterable(self._objects.list(folder or None))
-            return [(each["path"], each["size"]) for each in islice(found, most)]
-
-        return self._call(listed)
-
-    def remove(self, names: list[str]) -> None:
-        with suppress(FileNotFoundError):
-            self._call(lambda: self._objects.delete(names))
-
-    def _call(self, request: Callable[[], T]) -> T:
-        return self._retries(_explaining()(request))
 
 
 class BucketStore(Store):
@@ -142,13 +86,3 @@ def _has_files(folder: Path, without: tuple[str, ...]) -> bool:
     except (FileNotFoundError, ValueError):
         return False
     return all(name.startswith(without) or (folder / name).exists() for name in names)
-
-
-@contextmanager
-def _explaining() -> Iterator[None]:
-    try:
-        yield
-    except (exceptions.PermissionDeniedError, exceptions.UnauthenticatedError) as error:
-        raise Unavailable("storage_refused", "S3 refuses this service's credentials.") from error
-    except exceptions.BaseError as error:
-        raise Unavailable("storage_outage", "The S3 storage cannot be used at present.") from error

@@ -26,6 +26,21 @@ def test_files_folders_and_links_that_stay_inside(corpora, tmp_path):
     assert read(corpora, tmp_path, *uris) == ["in/day/b.txt", "in/a.txt"]
 
 
+def test_a_linked_subfolder_is_read_once_or_refused(corpora, tmp_path):
+    (tmp_path / "in/night").mkdir()
+    for name, target in {"night/linked": "../day", "night/loop": ".", "night/twice": "../day"}.items():
+        (tmp_path / "in" / name).symlink_to(target)
+    assert read(corpora, tmp_path, f"{tmp_path}/in/night") == ["in/day/b.txt"]
+    (link := tmp_path / "in/night/more").symlink_to(tmp_path / "out")
+    with pytest.raises(Forbidden, match="night/more"):
+        read(corpora, tmp_path, f"{tmp_path}/in/night")
+    for broken in ("absent", "more"):
+        link.unlink()
+        link.symlink_to(broken)
+        with pytest.raises(InvalidInput, match="night/more"):
+            read(corpora, tmp_path, f"{tmp_path}/in/night")
+
+
 @pytest.mark.parametrize(
     "uri",
     [

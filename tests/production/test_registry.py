@@ -16,7 +16,7 @@ from nearword.db.jobs import Idempotency, JobRequest, new_job_id
 from nearword.db.schema import metadata
 from nearword.db.uploads import upload_key
 from nearword.errors import Conflict, InvalidInput, NotFound, Unavailable
-from nearword.storage.s3 import Bucket
+from nearword.storage.bucket import Bucket
 from nearword_app.service.served_models import ServedModels
 from nearword_worker.sweeper import Sweeper
 from tests.support.planted import TEXTS, learn_texts

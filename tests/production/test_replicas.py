@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from nearword.storage.s3 import Bucket
+from nearword.storage.bucket import Bucket
 from tests.support.planted import CLUSTERS, TEXTS
 from tests.support.server import QUICK, problem, wait_for
 

@@ -13,6 +13,7 @@ from nearword.db.workers import waiting_for
 from nearword.errors import Conflict, Unavailable, error_kind
 from nearword_app.http.errors import problem_reply
 from nearword_app.http.replies import reply
+from nearword_app.routes.redaction import redacted
 from nearword_app.schemas.jobs import HeldBack, JobView
 from nearword_app.service.service import Service
 
@@ -37,6 +38,7 @@ def _view(job: Job, missing: str | None = None) -> JobView:
     call = f'PUT /models/{job.model}/live {{"version": {job.version}}}'
     shown = {
         "losses": job.losses or [],
+        "corpus": redacted(job.corpus),
         "options": job.options or {},
         "held_back": job.held_back and HeldBack(reasons=job.held_back, promote_with=call),
         "waiting_for": missing,

@@ -4,9 +4,10 @@ from datetime import datetime
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Path, Request
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from nearword.db.names import Reference, check_name, parse_reference
+from nearword_app.routes.redaction import redacted
 from nearword_app.service.service import Service, service_of
 
 router = APIRouter(tags=["models"])
@@ -15,6 +16,7 @@ Name = Annotated[str, Path(examples=["default"])]
 NameOrVersion = Annotated[
     str, Path(description="`NAME`, or `NAME@VERSION` for one version.", examples=["default@1"])
 ]
+Report = Annotated[dict[str, Any] | None, AfterValidator(redacted)]
 
 
 class VersionView(BaseModel):
@@ -28,10 +30,10 @@ class VersionView(BaseModel):
     words: int
     dim: int
     options: dict[str, Any] | None = None
-    corpus: dict[str, Any] | None = None
+    corpus: Report = None
     index: dict[str, Any] = Field(description="The FAISS index and its measured `recall_at_10`.")
     scores: dict[str, Any] = Field(description="By evaluation set.")
-    changes: dict[str, Any] | None = Field(description="From the version that was live when it was made.")
+    changes: Report = Field(description="From the version that was live when it was made.")
 
 
 class ModelView(BaseModel):
@@ -67,7 +69,7 @@ def get_model(request: Request, name: NameOrVersion) -> ModelView:
 
 @router.delete("/models/{name}", status_code=204)
 def delete_model(request: Request, name: NameOrVersion) -> None:
-    """Deletes a whole model, or one version that is neither live nor pinned."""
+    """Deletes a whole model and its jobs' samples, or one version that is neither live nor pinned."""
     service, reference = service_of(request), parse_reference(name)
     if "@" in name:
         service.registry.versions.delete_version(reference)

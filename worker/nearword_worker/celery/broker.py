@@ -18,6 +18,7 @@ from nearword.registry import Registry
 
 TASK = "nearword.run"
 _TIMEOUT_SECONDS = 2
+_VERIFIED = {"ssl_cert_reqs": "required", "ssl_check_hostname": True}  # kombu would accept any certificate
 log = logging.getLogger(__name__)
 
 
@@ -35,6 +36,7 @@ class Broker:
                 "socket_connect_timeout": _TIMEOUT_SECONDS,
                 "visibility_timeout": registry.settings.lease_seconds,
             },
+            broker_use_ssl=_VERIFIED if str(registry.settings.broker_url).startswith("rediss:") else None,
             broker_connection_max_retries=None,
             broker_connection_retry_on_startup=True,
             task_acks_late=True,  # so that a busy worker takes no second message
