@@ -46,6 +46,15 @@ def _markup(tag_guard: str, spans_lines: str) -> re.Pattern[str]:
     )
 
 
+def _plain_tags(names: set[str]) -> re.Pattern[str]:
+    """Most tags are written so, and these go several times as fast as the rest."""
+    initials = sorted({name[0] for name in names})
+    endings = ("|".join(sorted(name[1:] for name in names if name[0] == first)) for first in initials)
+    choice = "|".join(f"{first}(?:{rest})" for first, rest in zip(initials, endings, strict=True))
+    return re.compile(rf'</?+(?:{choice})(?: [a-z-]++="[^"<>\n]*+")*+(?: ?/)?>')
+
+
+_PLAIN_INLINE, _PLAIN_BLOCK = _plain_tags(set(INLINE_TAGS)), _plain_tags({*_BLOCK.split()} - {"script", "style"})
 IN_PAGE = _markup("", "")
 IN_RECORD = _markup(_SURELY_A_TAG, "")
 # Prose that mentions <style> must not swallow the documents up to the next mention of </style>.
@@ -58,6 +67,7 @@ def without_markup(text: str, markup: re.Pattern[str] = IN_RECORD) -> str:
     # Feeds and shop exports escape their HTML, so decoding may bring more of it to light.
     for tags in (markup, IN_LINES):
         if "<" in text:
+            text = _PLAIN_INLINE.sub("", _PLAIN_BLOCK.sub(" ", text))
             text = tags.sub(_gap, text)
         if "&" not in text:
             break
