@@ -1,6 +1,7 @@
 """fastText's `.bin` files: settings, a dictionary, input rows for words and buckets, then output rows."""
 
 import io
+import re
 import struct
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 
 from nearword.embeddings import Floats, NgramRows, sum_rows
 from nearword.formats.model_file import (
+    FLORET,
     LONGEST_WORD,
     Malformed,
     ModelFile,
@@ -26,6 +28,8 @@ from nearword.text.ngrams import NgramScheme
 
 MAGIC = struct.pack("<i", 793712314)
 _HEADER = struct.Struct("<4s13id3i2q")
+_OLDEST_HEADER = struct.Struct("<12id3iq")  # without the mark, the version and the pruned buckets
+_FLORET_SETTINGS = re.compile(rb"(?s).{52}[\1\2]\0\0\0[\1-\4]\0\0\0")  # its mode and hashes follow max_n
 _ENTRY = struct.Struct("<qb")  # after the word: its count, and whether it is a label
 _MATRIX = struct.Struct("<?2q")  # whether it is quantised, rows, columns
 _CBOW, _SKIPGRAM, _SUPERVISED = 1, 2, 3
@@ -56,21 +60,27 @@ class _Header(NamedTuple):
     pruned_buckets: int = -1
 
 
+def recognises(head: bytes) -> bool:
+    """The oldest files have no mark, so their settings must be possible."""
+    if head.startswith(MAGIC) or len(head) < _OLDEST_HEADER.size:
+        return head.startswith(MAGIC)
+    header = _oldest_header(head)
+    return {header.loss, header.model} <= {1, 2, 3} and header.entries == header.words + header.labels
+
+
 def read(stream: io.BufferedReader, scratch: Path, limits: Limits) -> ModelFile:
-    header = _Header(*_HEADER.unpack(_exactly(stream, _HEADER.size)))
-    if header.version not in (11, 12):
-        raise Malformed(f"is a fastText file of version {header.version}; versions 11 and 12 can be read")
+    header = _read_header(stream)
     check_size("words", header.entries, limits.vocabulary)
     words, counts = _dictionary(stream, header.entries)
     _refuse_other_kinds(stream, header)
     _check(header, limits)
     del words[header.words :], counts[header.words :]  # labels come last, and have no rows
 
-    if _MATRIX.unpack(_exactly(stream, _MATRIX.size))[1:] != (header.words + header.buckets, header.dim):
+    if _shape(stream, header) != (header.words + header.buckets, header.dim):
         raise Malformed("is damaged: its table does not have the size that its header gives")
     vectors = _table(stream, header.words, header.dim, scratch)
     rows = _table(stream, header.buckets, header.dim, scratch)
-    _, output_rows, output_dim = _MATRIX.unpack(_exactly(stream, _MATRIX.size))
+    output_rows, output_dim = _shape(stream, header)
     if output_dim != header.dim or output_rows < 0:
         raise Malformed("is damaged: its output table does not have the size that its header gives")
     outputs = _table(stream, output_rows, header.dim, scratch)
@@ -122,6 +132,26 @@ def write(stored: StoredModel, words: Sequence[str]) -> Iterator[bytes]:
         yield bytes(4 * dim * (part.stop - part.start))
 
 
+def _read_header(stream: io.BufferedReader) -> _Header:
+    if not stream.peek().startswith(MAGIC):
+        return _oldest_header(_exactly(stream, _OLDEST_HEADER.size))
+    if _FLORET_SETTINGS.match(data := _exactly(stream, _HEADER.size)):
+        raise Malformed(FLORET)
+    header = _Header(*_HEADER.unpack(data))
+    if header.version not in (11, 12):
+        raise Malformed(f"is a fastText file of version {header.version}; versions up to 12 can be read")
+    return header
+
+
+def _oldest_header(data: bytes) -> _Header:
+    return _Header(b"", 0, *_OLDEST_HEADER.unpack_from(data))
+
+
+def _shape(stream: io.BufferedReader, header: _Header) -> tuple[int, ...]:
+    flag = b"" if header.magic else b"\0"  # the oldest files do not say whether a table is quantised
+    return _MATRIX.unpack(flag + _exactly(stream, _MATRIX.size - len(flag)))[1:]
+
+
 def _dictionary(stream: io.BufferedReader, entries: int) -> tuple[list[bytes], list[int]]:
     words, counts = list[bytes](), list[int]()
     while len(words) < entries:
@@ -143,7 +173,7 @@ def _dictionary(stream: io.BufferedReader, entries: int) -> tuple[list[bytes], l
 
 
 def _refuse_other_kinds(stream: io.BufferedReader, header: _Header) -> None:
-    if header.pruned_buckets >= 0 or stream.peek()[:1] == b"\1":
+    if header.pruned_buckets >= 0 or (header.magic and stream.peek()[:1] == b"\1"):
         raise Malformed(
             "is a quantised fastText model (.ftz): a compressed classifier without whole word vectors. "
             "Import a skipgram or cbow .bin file"

@@ -1,5 +1,6 @@
 """Reads a model file of any supported format."""
 
+import re
 from collections import Counter
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from nearword.corpus.reading.archives import CorpusFile, Unpacker
 from nearword.embeddings import Embeddings, Floats, TrainedTables
 from nearword.errors import InvalidInput
 from nearword.formats import fasttext, word2vec
-from nearword.formats.model_file import Malformed, ModelFile, row_blocks, spooled
+from nearword.formats.model_file import BLOCK_BYTES, Malformed, ModelFile, row_blocks, spooled
 from nearword.limits import Limits
 from nearword.model.unindexed import UnindexedModel
 from nearword.progress import Progress
@@ -33,20 +34,35 @@ def import_model(file: CorpusFile, scratch: Path, limits: Limits, progress: Prog
 
 
 def _read(file: CorpusFile, scratch: Path, limits: Limits, progress: Progress) -> ModelFile:
-    content = None
+    """An archive may also hold notes, and the same model in another format: `model.bin` and `model.txt`."""
+    content, name = None, ""
     unpacker = Unpacker(limits, lambda done: progress("importing", done), Counter(), "bad_model_file")
     for source in unpacker.sources([file]):
-        if content:
-            raise Malformed(f"holds several files, {source.name} among them. Unpack it and send one")
-        if source.head.startswith(fasttext.MAGIC):
-            content = fasttext.read(source.stream, scratch, limits)
+        is_fasttext = fasttext.recognises(source.head)
+        is_model = is_fasttext or word2vec.recognises(source.head)
+        if is_model and content and (source.name == name or _stem(source.name) != _stem(name)):
+            raise Malformed(f"holds several models, {name} and {source.name}. Unpack it and send one")
+        if is_fasttext:  # which holds more than its .vec does
+            content, name = fasttext.read(source.stream, scratch, limits), source.name
+        elif is_model and not content:
+            content, name = word2vec.read(source, scratch, limits), source.name
+        elif source.name == (file.name or "The file"):
+            break
         else:
-            content = word2vec.read(source, scratch, limits)
+            while source.stream.read(BLOCK_BYTES):
+                pass
         if source.stream.read(1):  # this also makes a decompressor check its checksum
             raise Malformed("is damaged: it goes on after its last table")
     if not content:
-        raise Malformed("is an empty archive")
+        raise Malformed(
+            "is no fastText .bin, .vec, word2vec or GloVe file, and holds none. A model that gensim pickled "
+            "must be saved with save_word2vec_format or save_facebook_model first"
+        )
     return content
+
+
+def _stem(name: str) -> str:
+    return re.sub(r"\.(bin|vec|txt)(\.\w+)?$", "", name)
 
 
 def _distinct_words(words: list[bytes], limits: Limits, skipped: Counter[str]) -> dict[str, int]:

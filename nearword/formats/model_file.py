@@ -15,6 +15,9 @@ from nearword.model.stored import StoredModel
 
 BLOCK_BYTES = 1 << 22
 LONGEST_WORD = 1 << 16  # past this, the bytes are no word and the file is not what it seemed
+FLORET = (
+    "is a floret model, whose words are hashed in a way of its own. Import the .vec file that floret writes"
+)
 
 
 class Malformed(Exception):

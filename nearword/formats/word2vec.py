@@ -14,6 +14,7 @@ from nearword.corpus.reading.archives import HEAD_BYTES, Source
 from nearword.embeddings import Floats
 from nearword.formats.model_file import (
     BLOCK_BYTES,
+    FLORET,
     LONGEST_WORD,
     Malformed,
     ModelFile,
@@ -25,24 +26,27 @@ from nearword.limits import Limits
 from nearword.model.stored import StoredModel
 
 _HEADER = re.compile(rb"\s*(\d{1,18})[ \t]+(\d{1,18})[ \t\r]*\n")
+_FLORET_HEADER = re.compile(rb"(\d+ ){6}< >\s")
 _NUMBER = re.compile(rb"[-+]?(?:(?:\d++\.?\d*+|\.\d++)(?:e[-+]?\d++)?|nan|inf)", re.IGNORECASE)
 _STRAY_NUMBER = re.compile(rb"\s[-+]?\d*\.\d{3,}(?:e[-+]?\d+)?$", re.IGNORECASE)
 _MORE_WORDS = re.compile(rb"[^\0- ]{1,100} ")
+
+
+def recognises(head: bytes) -> bool:
+    head = head.removeprefix(codecs.BOM_UTF8)
+    return bool(_HEADER.match(head) or _FLORET_HEADER.match(head)) or _usual_width(head) > 1
 
 
 def read(source: Source, scratch: Path, limits: Limits) -> ModelFile:
     head = source.head.removeprefix(codecs.BOM_UTF8)
     if b"\n" not in head and b"\r" in head.strip() and b"\0" not in head:
         raise Malformed("ends its lines with CR alone; save it with LF or CRLF")
+    if _FLORET_HEADER.match(head):
+        raise Malformed(FLORET)
     header = _HEADER.match(head)
     body = head[header.end() if header else 0 :]
     source.stream.read(len(source.head) - len(body))
     width = _usual_width(body)
-    if not (header or width):
-        raise Malformed(
-            "is no fastText .bin (version 11 or 12), .vec, word2vec or GloVe file. A model that gensim "
-            "pickled must be saved with save_word2vec_format or save_facebook_model first"
-        )
     declared, dim = map(int, header.groups()) if header else (1, width)
     check_shape(declared, dim, limits)
 

@@ -9,12 +9,14 @@ from pathlib import Path
 
 import numba
 import numpy as np
+from gensim.test.utils import datapath
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from nearword.errors import InvalidInput, TooLarge
 from nearword.formats.exporting import SUFFIXES, export_model
 from tests.support.model_files import imported, peer_model
+from tests.support.writers import zipped
 
 SIZES = [-(2**31), -1, 0, 1, 2, 3, 11, 13, 17, 4096, 2**20, 2**31 - 1]
 outcomes = Counter()
@@ -45,6 +47,10 @@ def main(folder, examples):
     stored = imported(folder, fasttext)
     text, binary = (b"".join(export_model(stored, format)) for format in ("word2vec", "word2vec-binary"))
     originals = [fasttext, fasttext, text, binary, text.partition(b"\n")[2], gzip.compress(fasttext, mtime=0)]
+    originals += [
+        Path(datapath("cp852_fasttext.bin")).read_bytes(),
+        zipped({"meta.json": b"{}", "m.txt": text}),
+    ]
 
     @settings(derandomize=True, database=None, deadline=None, max_examples=examples)
     @given(damaged(originals))

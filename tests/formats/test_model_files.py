@@ -2,17 +2,17 @@
 
 import bz2
 import gzip
-import io
 import struct
 import subprocess
 import sys
-import zipfile
+from pathlib import Path
 
 import fasttext
 import numpy as np
 import pytest
 from gensim.models import KeyedVectors
 from gensim.models.fasttext import load_facebook_vectors
+from gensim.test.utils import datapath
 
 from nearword.corpus.reading.readers import Reader
 from nearword.embeddings import Embeddings
@@ -24,6 +24,7 @@ from nearword.model.stored import StoredModel
 from nearword.options import Options
 from nearword.text.tokenizer import Tokenizer
 from tests.support.model_files import KNOWN, LINES, UNSEEN, imported, peer_model
+from tests.support.writers import zipped
 
 VECTORS = np.random.default_rng(0).normal(size=(6, 20)).astype(np.float32)
 WORDS = ["the", "Car", "ёж", "7", "new york", "a\xa0b"]
@@ -60,13 +61,6 @@ def binary_file(words=WORDS, end=b"\n"):
     return b"6 20\n" + b"".join(w + b" " + v.tobytes() + end for w, v in zip(words, VECTORS, strict=True))
 
 
-def zipped(**files):
-    with zipfile.ZipFile(data := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return data.getvalue()
-
-
 @pytest.mark.parametrize(
     "options", [{}, {"model": "cbow", "loss": "hs", "minn": 1, "maxn": 4}, {"maxn": 0}], ids=str
 )
@@ -80,6 +74,29 @@ def test_an_import_gives_fasttexts_own_vectors(tmp_path, options, version):
     assert {"Car", "car", "</s>", "자동차"} <= set(theirs.words)
     assert list(ours.stored.counts) == list(theirs.get_words(include_freq=True)[1])
     np.testing.assert_allclose(vectors_of(ours, words), [theirs[word] for word in words], atol=1e-6)
+
+
+@pytest.mark.parametrize("name", ["lee_fasttext.bin", "non_ascii_fasttext.bin"])
+def test_the_oldest_fasttext_files(tmp_path, name):
+    theirs, ours = (
+        load_facebook_vectors(datapath(name)),
+        imported(tmp_path, Path(datapath(name)).read_bytes()),
+    )
+    assert list(ours.words) == theirs.index_to_key
+    words = [word for word in theirs.index_to_key if word != "</s>"] + UNSEEN
+    np.testing.assert_allclose(vectors_of(Model(ours), words), [theirs[word] for word in words], atol=1e-5)
+
+
+def test_of_a_bin_and_its_vec_the_bin_is_taken(tmp_path, peer):
+    files = {"wiki.en.vec": text_file(), "wiki.en.bin": peer.read_bytes()}
+    for order in files, dict(reversed(files.items())):
+        assert imported(tmp_path, zipped(order)).origin["imported"]["format"] == "fasttext"
+
+
+def test_florets_bin_is_named(tmp_path, peer):
+    """floret writes its mode and its number of hashes after max_n."""
+    with pytest.raises(InvalidInput, match=r"is a floret model.*\.vec"):
+        imported(tmp_path, peer.read_bytes()[:52] + struct.pack("<2i", 2, 2) + peer.read_bytes()[52:])
 
 
 def test_training_goes_on_from_an_import(tmp_path, peer):
@@ -131,7 +148,16 @@ WORD2VEC_FILES = {
     "binary without line ends": binary_file(end=b""),
     "gzip": gzip.compress(binary_file()),
     "bzip2": bz2.compress(text_file()),
-    "zip": zipped(model=text_file()),
+    "zip": zipped({"model": text_file()}),
+    "zip with notes and both formats": zipped(
+        {
+            "meta.json": b'{\n "id": 40,\n "dimensions": 20\n}',
+            "model.bin": binary_file(),
+            "model.txt.gz": gzip.compress(text_file()),
+            "vocab.txt": b"the 9\nCar 7\n",
+            "README": b"Trained in 2017\n",
+        }
+    ),
 }
 
 
@@ -176,7 +202,9 @@ BROKEN_FILES = {
     "infinite number in vector 3": text_file().replace(str(VECTORS[2, 3]).encode(), b"nan"),
     "damaged at entry 6": binary_file()[:-9],
     "cut short or damaged after": gzip.compress(text_file())[:-5],
-    "several files": zipped(a=text_file(), b=text_file()),
+    "several models, model/a.txt and model/b.txt": zipped({"a.txt": text_file(), "b.txt": text_file()}),
+    "and holds none": zipped({"meta.json": b"{}"}),
+    "is a floret model.*.vec": b"2 4 3 4 2 2166136261 < >\n0 0.4 0.8 1.3 2.2 \n1 -0.4 0.6 2.0 2.7 \n",
 }
 
 

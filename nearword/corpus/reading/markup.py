@@ -54,7 +54,10 @@ def _plain_tags(names: set[str]) -> re.Pattern[str]:
     return re.compile(rf'</?+(?:{choice})(?: [a-z-]++="[^"<>\n]*+")*+(?: ?/)?>')
 
 
-_PLAIN_INLINE, _PLAIN_BLOCK = _plain_tags(set(INLINE_TAGS)), _plain_tags({*_BLOCK.split()} - {"script", "style"})
+_PLAIN_INLINE, _PLAIN_BLOCK = (
+    _plain_tags(set(INLINE_TAGS)),
+    _plain_tags({*_BLOCK.split()} - {"script", "style"}),
+)
 IN_PAGE = _markup("", "")
 IN_RECORD = _markup(_SURELY_A_TAG, "")
 # Prose that mentions <style> must not swallow the documents up to the next mention of </style>.
