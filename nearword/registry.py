@@ -13,6 +13,7 @@ from nearword.db.versions import Versions
 from nearword.db.workers import Workers
 from nearword.errors import InvalidInput, NotFound, Unavailable
 from nearword.lookups import Model
+from nearword.model.folder import unneeded
 from nearword.outages import NO_RETRIES
 from nearword.settings import Settings
 from nearword.storage.corpora import Corpora
@@ -61,9 +62,9 @@ class Registry:
         return self._open(location, training)
 
     def _open(self, location: str, training: bool) -> Model:
-        folder = self.store.fetch(location)
+        folder = self.store.fetch(location, without=unneeded(training))
         try:
-            return Model.open(folder, self.limits)
+            return Model.open(folder, self.limits, training)
         except InvalidInput as error:  # it is not the caller's input
             raise Unavailable(error.code, error.detail) from None
         except (KeyError, TypeError, ValueError) as error:  # earlier releases' manifests have no checksum

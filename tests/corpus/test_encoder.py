@@ -1,3 +1,4 @@
+import unicodedata
 from collections import Counter
 
 import numpy as np
@@ -73,3 +74,14 @@ def test_the_tail_of_a_huge_token_is_no_word(tmp_path, monkeypatch, kind, letter
         tmp_path, [f"a {'я' * letters} b".encode()], 1, Tokenizer(kind), token_bytes=30
     )
     assert (documents, corpus.skipped) == ([["a", "b"]], {"long_token": 1})
+
+
+@pytest.mark.parametrize("marks", ["\u0301\u0316", "\u0301\u200d\u0316", "\u0f73"])
+def test_a_long_run_of_marks_is_never_normalised(tmp_path, monkeypatch, marks):
+    normalize, lengths = unicodedata.normalize, []
+    monkeypatch.setattr(
+        unicodedata, "normalize", lambda *given: lengths.append(len(given[1])) or normalize(*given)
+    )
+    corpus, documents = encoded(tmp_path, [f"a x{marks * 30_000}@ b".encode()])
+    assert (documents, corpus.skipped) == ([["a", "b"]], {"long_token": 1})
+    assert 0 < max(lengths) < 2000

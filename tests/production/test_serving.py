@@ -101,3 +101,13 @@ def test_damage_is_refused_and_shown_and_harms_no_other_model(start_server, tmp_
     assert server.train("a")["promoted"]
     assert server.json("/similar", word=WORD, model="a")["version"] == 2
     assert server.json("/ready")["behind"] == 0
+
+
+def test_a_replica_fetches_and_counts_only_what_lookups_need(tmp_path, s3):
+    registry = open_registry(tmp_path, storage_url=s3.new_url())
+    finish(registry, start(registry))
+    models = ServedModels(registry)
+    assert models.get("m").model.stored.trained is None
+    assert models.sizes() == [sum(path.stat().st_size for path in tmp_path.glob("cache/models/*/*"))]
+    assert not any(tmp_path.glob("cache/models/*/trained_*"))
+    assert registry.open_version("m").stored.trained

@@ -3,6 +3,11 @@
 import re
 from collections.abc import Iterable, Iterator
 
+import numpy as np
+import regex
+from numpy.typing import NDArray
+
+from nearword.jit import compiled
 from nearword.limits import Limits
 from nearword.text.tokenizer import Tokenizer
 
@@ -11,12 +16,14 @@ _UNSURE_EDGE = 8  # characters at a window's ends, where a token may only seem t
 # Not inside or just before a number with spaces in it, which may be a secret.
 _TO_LAST_GAP = re.compile(rb".*(?:\n|[ \t](?=[^ \t\d(+\xef]))", re.DOTALL).match
 _TO_LAST_SPACE = re.compile(rb".*[ \t]", re.DOTALL).match
+# What normalising leaves of these is marks, or nothing.
+_MANY_MARKS = regex.compile(r"[\p{M}\p{Cf}\uff9e\uff9f]{32,}")
 
 
 class BlockSplitter:
     def __init__(self, tokenizer: Tokenizer, limits: Limits) -> None:
         self._tokenizer, self._window = tokenizer, 8 * limits.token_bytes
-        self.long_tokens_cut = 0
+        self._token_bytes, self.long_tokens_cut = limits.token_bytes, 0
 
     def blocks(self, blocks: Iterable[bytes]) -> Iterator[bytes]:
         pending = bytearray()
@@ -25,9 +32,15 @@ class BlockSplitter:
             while len(pending) > _BLOCK_BYTES:
                 words = _TO_LAST_GAP(pending, 0, _BLOCK_BYTES) or _TO_LAST_SPACE(pending, 0, _BLOCK_BYTES)
                 end = words.end() if words else self._end_without_space(pending)
-                yield bytes(pending[:end])
+                yield self._with_fewer_marks(bytes(pending[:end]))
                 del pending[:end]
-        yield bytes(pending) + b"\n"
+        yield self._with_fewer_marks(bytes(pending) + b"\n")
+
+    def _with_fewer_marks(self, block: bytes) -> bytes:
+        """Normalising a run of marks takes quadratic time. Shortened, its token is still too long."""
+        if _longest_non_ascii(np.frombuffer(block, np.uint8)) <= self._token_bytes:
+            return block
+        return _MANY_MARKS.sub(lambda marks: marks[0][: self._token_bytes], block.decode()).encode()
 
     def _end_without_space(self, text: bytearray) -> int:
         """A token's edge, or a place so deep inside one that both halves are too long to count."""
@@ -45,3 +58,12 @@ class BlockSplitter:
                 else:
                     self.long_tokens_cut += 1
         return start + len(window[:end].encode())
+
+
+@compiled()
+def _longest_non_ascii(text: NDArray[np.uint8]) -> int:
+    longest = run = 0
+    for byte in text:
+        run = (run + 1) * (byte >> 7)
+        longest = max(longest, run)
+    return longest
