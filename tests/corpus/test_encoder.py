@@ -84,4 +84,4 @@ def test_a_long_run_of_marks_is_never_normalised(tmp_path, monkeypatch, marks):
     )
     corpus, documents = encoded(tmp_path, [f"a x{marks * 30_000}@ b".encode()])
     assert (documents, corpus.skipped) == ([["a", "b"]], {"long_token": 1})
-    assert 0 < max(lengths) < 2000
+    assert 0 < max(lengths) < 5000

@@ -115,3 +115,5 @@ def test_the_images_train_and_serve_as_their_own_user_and_compile_nothing(stack,
         api.post("/v1/embeddings", json={"model": "default@live", "input": word}).raise_for_status()
     assert [container.program().uids().real for container in containers] == [USER, USER]
     assert [path.name for path in tmp.rglob("*.nbi")] == []
+    api.post("/train", json={"texts": TEXTS, "wait": 500, "dim": 12}).raise_for_status()
+    assert any(tmp.rglob("*.nbi"))  # another dim needs another kernel

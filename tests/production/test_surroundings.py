@@ -162,6 +162,17 @@ print(sorted({{(pool["user_api"], pool["num_threads"]) for pool in threadpoolctl
     assert pools.strip() == "[('blas', 1), ('openmp', 1)]"
 
 
+def test_serve_tries_a_gpu_once_and_says_why_it_is_unfit(start_server, tmp_path):
+    pytest.importorskip("triton")
+    subprocess.run(
+        [need("cc"), "-shared", "-x", "c", os.devnull, "-o", tmp_path / "libcuda.so.1"], check=True
+    )
+    server = start_server(log=tmp_path / "log", LD_LIBRARY_PATH=tmp_path, TRITON_INTERPRET=1)
+    assert server.train(device="auto")["options"]["device"] == "cpu"
+    assert "TRITON_INTERPRET" in problem(server.submit(device="cuda", wait=240), 503, "no_gpu")
+    assert server.log.read_text().count("The GPU is not used: TRITON_INTERPRET") == 1
+
+
 def test_a_job_that_waits_for_its_own_child_is_not_stalled():
     busy = f"import subprocess; subprocess.run([{sys.executable!r}, '-c', 'while True: pass'])"
     with subprocess.Popen([sys.executable, "-c", busy], start_new_session=True) as job:

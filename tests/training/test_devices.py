@@ -74,6 +74,13 @@ def test_a_passed_proof_is_not_repeated(driver, monkeypatch):
         assert devices.choose_device(Options()) == "cuda"
 
 
+def test_the_caller_s_own_precision_in_torch_is_left_alone():
+    pytest.importorskip("triton")
+    from nearword.training.cuda.arrays import TorchArrays
+
+    assert not TorchArrays().xp.backends.cuda.matmul.allow_tf32
+
+
 def test_the_cpu_softmax_and_the_choice_of_device_import_no_torch():
     code = """
 import sys
