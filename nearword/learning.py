@@ -80,7 +80,7 @@ def _check_documents(corpus: EncodedCorpus, options: Options) -> None:
     if corpus.tokens <= fewest and options.boundaries != "concatenate":
         raise InvalidInput(
             "no_usable_text",
-            "Hardly a word has a neighbour: the documents hold one token each. If each row is an item of an "
+            "No word has a neighbour, or hardly any: documents hold one token. If each row is an item of an "
             "order, say items=true and name the order's field with `group_by`. If they are the words of one "
             "text, say boundaries=concatenate.",
         )

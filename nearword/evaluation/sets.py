@@ -137,7 +137,7 @@ def _is_title(line: _Line, following: _Line, width: int, delimiter: str) -> bool
     words, spaced = len(" ".join(line.cells).split()), delimiter == " "
     if following.number > line.number + 1:
         return len(line.cells) != width if spaced else len(line.cells) == 1
-    return words > width + 1 if spaced else len(line.cells) == 1 and 1 < words != width
+    return len(line.cells) == 1 and 1 < words != width
 
 
 def _columns(table: _Table, kind: Kind | None) -> _Columns:

@@ -60,7 +60,8 @@ def for_corpus(asked: Options, tokens: int, vocabulary: int, korean: bool = Fals
     passes = 8 * (16_000_000 / tokens) ** 0.4  # as many as measure best at the lowest rate
     epochs = asked.epochs or max(5, min(30, round(passes)))
     refine = tokens >= 1_000_000  # with less text, output rows and weak directions are mostly noise
-    vectors = asked.vectors or ("both" if refine else "input")
+    # Input rows alone find an item's substitutes; output rows add what it is bought with.
+    vectors = asked.vectors or ("both" if refine or asked.items else "input")
     defaults: dict[str, Any] = {
         "algorithm": "fasttext",
         "dim": 100,

@@ -69,6 +69,14 @@ def test_train_gate_promote_and_roll_back(nearword, server, corpus, tmp_path):
     assert f"pairs.tsv={score}" in nearword("models").out
 
 
+def test_train_names_the_fields_that_it_read(nearword, tmp_path):
+    rows = (f"A{number},{text[:15]},{text[16:]}\n" for number, text in enumerate(TEXTS))
+    (file := tmp_path / "products.csv").write_text("sku,title,description\n" + "".join(rows))
+    train = ["train", file, "-m", "cli-fields", *flags(QUICK)]
+    assert "1,500 documents. Fields: title, description." in nearword(*train, "--id-field", "sku").out
+    assert "has a value in 'code'" in nearword(*train, "--id-field", "code").err
+
+
 def test_export_then_import(nearword, server, tmp_path):
     (file := tmp_path / "out" / "model.bin").parent.mkdir()
     file.write_text("earlier")

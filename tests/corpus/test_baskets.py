@@ -34,9 +34,13 @@ OTHERS = {
         for separator in [",", ", ", ";", "\t", " "]
     },
     "padded": "item 1,item 2,item 3,item 4\n" + "\n".join(",".join([*b, "", "", ""][:4]) for b in TOKENS),
+    "under a header": "item1,item2,item3,item4\n" + "\n".join(joined(",")),
+    "numbered by pandas": ",0,1,2,3\n"
+    + "\n".join(f"{n},{line}" for n, line in enumerate([*joined(","), ""])),
     "in one cell": table([{"order_id": 1, "items": cell} for cell in joined(",")]),
     "from pandas": table([{"": number, "basket": basket} for number, basket in enumerate(TOKENS)]),
     "objects": jsonl({"id": 1, "lines": [{"sku": sku, "qty": 2} for sku in each]} for each in BASKETS),
+    "with points": "sep=;\n" + "\n".join(f"{line}.0;" for line in joined(".0;")),
     "a sheet": sheets(baskets=BASKETS),
 }
 
@@ -128,3 +132,7 @@ def test_documents_of_one_token_train_nothing(options):
 def test_items_take_no_option_for_words(option):
     with pytest.raises(InvalidInput, match="`items`"):
         nearword.Options(items=True, **option)
+
+
+def test_a_comment_above_lines_of_arrays(read):
+    assert read(b"// saved today\n" + jsonl(BASKETS), name="baskets.jsonl") == TOKENS

@@ -34,7 +34,7 @@ def rows(saved):
 def test_columns_go_by_any_of_their_names_in_any_format(rows, write, pack):
     records = [
         {"id": 1, "SKU": 101, "searchTerm": 'red, 2" <b>', "Clicks": 3.0},
-        {"id": 2, "SKU": 102, "searchTerm": "#10 screw", "Clicks": None},
+        {"id": 2, "SKU": 102.0, "searchTerm": "#10 screw", "Clicks": None},
     ]
     found = rows(pack(write(records)), CLICKS)
     assert [row[:2] for row in found] == [('red, 2" <b>', "101"), ("#10 screw", "102")]

@@ -1,7 +1,10 @@
 """Which fields are read, and the ids of documents."""
 
+import io
 import json
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from nearword.corpus.reading import json_records, table_records
@@ -59,6 +62,8 @@ def test_a_field_that_is_empty_at_first_is_read_too(read, monkeypatch, write):
 def test_with_no_prose_it_is_not_guessed(read):
     with pytest.raises(InvalidInput, match=r"not obvious.*'colour', 'size'.*`field`"):
         read(jsonl([{"colour": "red", "size": "large"}] * 3))
+    with pytest.raises(InvalidInput, match="columns, not records"):
+        read(json.dumps({"title": {"0": "red car", "1": "blue bus"}}))
     with pytest.raises(InvalidInput, match="over 200 fields"):
         read(json.dumps({f"page{number}": "some words here" for number in range(300)}))
 
@@ -93,9 +98,15 @@ def test_a_first_row_that_is_like_the_rest_is_no_header(read):
 
 def test_a_workbooks_sheets(read):
     products = [["Our range"], [], ["sku", "title"], [1, "red car"], [], [2, 1984]]
-    book = sheets(totals=[["sum"], [3]], products=products, more=[["text"], ["a bus"]], hidden=[["x y"]] * 9)
+    book = sheets(
+        totals=[["sum"], [3]],
+        products=products,
+        more=[["n", "text"], [1, "a bus"]],
+        notes=[["as of May"]],
+        hidden=[["x y"]] * 9,
+    )
     assert read(book) == [["red", "car"], ["1984"], ["a", "bus"]]
-    assert read.reader.skipped == {"above_header": 1, "hidden_sheet": 1, "no_text": 1}
+    assert read.reader.skipped == {"above_header": 1, "hidden_sheet": 1, "sheet_of_notes": 2}
 
 
 @pytest.mark.parametrize("write", WRITERS)
@@ -127,3 +138,17 @@ def test_a_named_id_field_must_exist_and_is_never_prose(saved, read):
     assert list(Reader(ReadOptions(id_field="name")).documents(saved(data))) == [("the red one", "a car")]
     with pytest.raises(InvalidInput, match=r"has a value in 'sku'.*'Name', 'text'"):
         read(data, id_field="sku")
+
+
+def test_parquet_columns_of_other_types_do_not_get_in_the_way(read):
+    instant = pa.timestamp("ns", "Nowhere/Unknown")
+    columns = {
+        "at": pa.array([1], instant),
+        "visits": pa.array([[1]], pa.list_(instant)),
+        "lasted": pa.array([1], pa.duration("ns")),
+        "title": pa.array(["red car"]).dictionary_encode(),
+        "details": pa.array([[("care", "wash it cold")]], pa.map_(pa.string(), pa.string())),
+        "pages": pa.array([[b"soft cotton"]], pa.large_list(pa.large_binary())),
+    }
+    pq.write_table(pa.table(columns), data := io.BytesIO())
+    assert read(data.getvalue()) == [["red", "car", "wash", "it", "cold", "soft", "cotton"]]

@@ -40,6 +40,21 @@ def test_each_way_of_sending_gives_the_same_corpus(server, request_parts):
     }
 
 
+def test_order_lines_become_baskets_and_a_later_version_stays_one_of_items(server):
+    lines = (f"{order},{item.upper()} 1\n" for order, text in enumerate(TEXTS[:300]) for item in text.split())
+    orders, asked = "invoice,sku\n" + "".join(lines), WAIT | {"model": "orders"}
+    assert "group_by=invoice" in problem(
+        server.post("/train", params=asked, content=orders), 422, "bad_corpus"
+    )
+    for more in {"items": True}, {"base": "orders@1"}:
+        job = server.post("/train", params=asked | more | {"group_by": "invoice"}, content=orders).json()
+        assert (job["corpus"]["documents"], job["corpus"]["fields"]) == (300, ["sku"])
+        assert job["options"].items() >= {"items": True, "algorithm": "skipgram"}.items()
+    near = server.json("/similar", model="orders", word=f"{CLUSTERS[0][0].upper()} 1", k=1)["results"]
+    assert near[0]["word"] in [f"{word.upper()}_1" for word in CLUSTERS[0]]
+    assert "`id_field` is for files" in problem(server.submit(id_field="sku"), 422, "invalid_option")
+
+
 def test_a_job_reports_its_course(server):
     response = server.post(
         "/train", data=QUICK | {"model": "course", "algorithm": "cbow"}, files={"corpus": PLAIN}

@@ -48,7 +48,6 @@ def _parse(service: Service, upload: Upload) -> Submission:
         if upload.names:
             raise InvalidInput("invalid_option", "`texts` goes without files.")
         reading.check_fits_texts()
-        reading = replace(reading, field=("text",))
         with upload.new_file("texts.jsonl") as file:
             file.writelines(orjson.dumps({"text": text}) + b"\n" for text in given.texts)
     if not (upload.names or given.uri):

@@ -11,6 +11,7 @@ from nearword.corpus.reading.records import (
     Batch,
     RecordTooLarge,
     Unreadable,
+    as_ids,
     batch_of,
     parts_of,
     squeezed,
@@ -25,8 +26,9 @@ _ONE = (
     re.compile(r"(sku|stockcode|asin|(item|product|article)(id|code|no|number))$"),
     re.compile(r"(item|product|article)(name|description)?$"),
 )
+_BATCH_ROWS = 1000
 _SEPARATORS = "\t;|,"
-_BLOCK = 1 << 18
+_NO_BASKET = re.compile(r"sep=.$|# |```")
 
 Splitter = Callable[[str], list[str]]
 
@@ -87,18 +89,21 @@ def basket_lines(text: IO[str], head: str, longest: int) -> Iterator[Batch]:
             if len(read) > longest:
                 raise RecordTooLarge(line)
             line += 1
-            yield split(read)
+            if not _NO_BASKET.match(read):
+                yield split(read)
 
     return basket_rows(baskets())
 
 
 def basket_rows(rows: Iterable[list[str]]) -> Iterator[Batch]:
-    rows, first = (row for row in rows if "".join(row).strip()), True
-    while baskets := list(islice(rows, 1000)):
-        if first:
-            _check_are_baskets(baskets)
-        first = False
-        yield batch_of(baskets)
+    rows = (row for row in rows if "".join(row).strip())
+    first = list(islice(rows, _BATCH_ROWS))
+    if first and first[0][:3] == ["", "0", "1"]:  # pandas numbers the columns, and may number the rows
+        first, rows = [row[1:] for row in first], (row[1:] for row in rows)
+    if first and first[0] == [str(column) for column in range(max(map(len, first)))]:
+        del first[0]
+    _check_are_baskets(first)
+    return map(batch_of, chain([first], iter(lambda: list(islice(rows, _BATCH_ROWS)), [])))
 
 
 def splitter(values: list[Any]) -> Splitter:
@@ -128,19 +133,17 @@ def splitter(values: list[Any]) -> Splitter:
 def basket_texts(values: list[Any], split: Splitter | None) -> list[str]:
     """Each value's items as tokens. Without `split`, a value that is one string is one item."""
     items = (split(v) if split and type(v) is str else parts_of(v) for v in values)
-    return [" ".join(filter(None, map("_".join, map(str.split, basket)))) for basket in items]
+    return as_ids([" ".join(filter(None, map("_".join, map(str.split, basket)))) for basket in items])
 
 
 def _check_are_baskets(rows: list[list[str]]) -> None:
-    rows = [[cell.strip() for cell in row if cell.strip()] for row in rows[1:]]  # the first may be a header
+    filled = ([cell.strip() for cell in row if cell.strip()] for row in rows[1:])  # the first may be a header
+    rows = list(filter(None, filled))
     firsts, others = [row[0] for row in rows], {cell.lower() for row in rows for cell in row[1:]}
     if len(rows) > 2 and others and others <= {"0", "1", "true", "false"}:
         raise Unreadable("has a column for each item. Write each basket as a list of the items in it")
-    runs = sum(first == second for first, second in pairwise(firsts))
-    is_even = len(set(map(len, rows))) == 1 and others
-    if (
-        is_even
-        and 4 * runs >= len(rows)
-        and 10 * sum(first.lower() in others for first in set(firsts)) < len(set(firsts))
-    ):
+    # An order's number repeats from row to row, and is no item.
+    repeats = 4 * sum(first == second for first, second in pairwise(firsts)) >= len(rows)
+    are_items = 10 * sum(first.lower() in others for first in set(firsts)) >= len(set(firsts))
+    if others and len(set(map(len, rows))) == 1 and repeats and not are_items:
         raise order_lines(None)

@@ -9,7 +9,7 @@ from itertools import chain
 from nearword.corpus.reading.archives import CorpusFile, Unpacker
 from nearword.corpus.reading.contents import RECORD_FORMATS, Content
 from nearword.corpus.reading.options import ReadOptions
-from nearword.corpus.reading.records import OWN, Batch, Unreadable, listed, squeezed, texts_of
+from nearword.corpus.reading.records import OWN, Batch, Unreadable, as_ids, listed, squeezed, texts_of
 from nearword.corpus.reading.sheet_records import sheet_batches
 from nearword.corpus.reading.table_layout import ONE_COLUMN, Layout, find_layout
 from nearword.corpus.reading.table_records import table_batches
@@ -51,7 +51,7 @@ def read_columns(
 
     Args:
         columns: For each column, the names that it may have. The first that a file has is taken, whatever
-            its letter case and punctuation.
+            its letter case and punctuation. In the one called `id`, 101.0 is 101.
         required: Columns that every file must have. `"id|text"` asks for either. If one column is all that
             is required, plain lines and lone JSON strings are its cells.
         headerless: The columns of a table that has no header, for each width that it may have; "" passes
@@ -85,7 +85,8 @@ class _ColumnReader:
                 raise self._missing(content.source.name, missing[0], batch)
             checked = True
             if not (missing and content.format == "xlsx"):  # another sheet may hold notes
-                yield {name: _cells(batch, found[name]) for name in self.columns}
+                cells = {name: _cells(batch, found[name]) for name in self.columns}
+                yield cells | {"id": as_ids(cells["id"])} if "id" in cells else cells
 
     def _batches(self, content: Content) -> Iterator[Batch]:
         if content.format in RECORD_FORMATS:

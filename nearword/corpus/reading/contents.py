@@ -58,6 +58,8 @@ class Content:
             return "json"
         if format not in (None, "xml"):
             return format
+        if not self.head.strip():
+            return None
         if _HTML.match(self.head) or xml_records.first_tag(self.head) == "html":
             return "html"
         if format or _DECLARATION.match(self.head) or xml_records.looks_like_records(self.head):
@@ -70,7 +72,9 @@ class Content:
         return self._marked_head.removeprefix("\ufeff")
 
     def text(self) -> IO[str]:
-        self._text = text = io.TextIOWrapper(self.source.stream, self._encoding)
+        self._text = text = io.TextIOWrapper(
+            self.source.stream, self._encoding
+        )  # kept, as it closes the stream
         if self._marked_head.startswith("\ufeff"):
             text.read(1)
         if self.head.count("\0") > 1 + len(self.head) // 10:  # as UTF-16 is, when read as UTF-8

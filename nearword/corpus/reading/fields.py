@@ -10,7 +10,7 @@ from typing import NamedTuple
 from nearword.corpus.reading import baskets
 from nearword.corpus.reading.options import ReadOptions
 from nearword.corpus.reading.prose import gaps, is_prose, sample_text
-from nearword.corpus.reading.records import OWN, Batch, folded, listed, rest_of, texts_of
+from nearword.corpus.reading.records import OWN, Batch, Unreadable, as_ids, folded, listed, rest_of, texts_of
 from nearword.errors import InvalidInput
 
 _ENOUGH_VALUES, _MOST_VALUES = 100, 1000
@@ -84,7 +84,7 @@ class FieldPicker:
         for other in () if all(keys) else others:
             keys = [key or second for key, second in zip(keys, texts_of(batch.at(other)), strict=True)]
         self._keys_found = self._keys_found or any(keys)
-        return keys
+        return as_ids(keys)
 
     def _only_with(self, values: list[str], reason: str, texts: list[str], keys: list[str]) -> Documents:
         if all(values):
@@ -115,6 +115,8 @@ class _Choice:
                 self.fields.append(path)
             if path in self.fields or len(texts) >= _ENOUGH_VALUES:
                 self._settled.add(folded(path))
+        if first and batch.size == 1 and any(path.endswith(".0") for path in self.fields):
+            raise Unreadable('holds columns, not records. In pandas, save it with orient="records"')
         if len(self.fields) > _MOST_READ:
             raise _unclear(f"{self._file} has text in over {_MOST_READ} fields", self.seen)
         if first and self._samples:
@@ -163,7 +165,7 @@ class _Choice:
         if order and any(baskets.names_one_item(path) and path not in self._arrays for path in self._samples):
             lengths = (fmean(len(text.split()) for text in self._samples[path]) for path in self.fields)
             if all(length < _LONGEST_ITEM_NAME for length in lengths):
-                raise baskets.order_lines(order)
+                raise Unreadable(f"{baskets.order_lines(order)}. To train on its words, name a `field`")
 
     def _choose_items(self, batch: Batch) -> None:
         paths = [path for path in self._samples if not self._is_key(path)]

@@ -22,9 +22,9 @@ _START = re.compile(
     re.VERBOSE,
 )
 _OBJECT_LINE = re.compile(r'^\s*\{\s*"[^"\n]*"\s*:')
-_LINES_OF_LISTS = re.compile(r'\s*+\[[ \t]*+(["\d-].*)?\][\s,]*+\[')
 # Between records may also stand comments, and the fence of a Markdown code block.
 _SEPARATORS = re.compile(r"(?:[\s,\ufeff\x1e]++|(?://|#|```).*+\n|```\Z)*+")
+_LINES_OF_LISTS = re.compile(_SEPARATORS.pattern + r'\[[ \t]*+(["\d-].*)?\][\s,]*+\[')
 
 
 def looks_like_json(head: str) -> bool:

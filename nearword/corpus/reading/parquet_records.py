@@ -1,5 +1,6 @@
 """Streams the rows of a Parquet file."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -16,7 +17,7 @@ def parquet_batches(file: IO[bytes]) -> Iterator[Batch]:
     rows = 0
     with _explained(rows):
         table = pq.ParquetFile(file, buffer_size=1 << 20, pre_buffer=False, page_checksum_verification=True)
-        names = [column.name for column in table.schema_arrow if not _is_vector(str(column.type))]
+        names = [column.name for column in table.schema_arrow if not _is_useless(str(column.type))]
         groups = map(table.metadata.row_group, range(table.num_row_groups))
         row_bytes = max((group.total_byte_size // max(1, group.num_rows) for group in groups), default=0)
         size = min(_MOST_ROWS, 1 + _BATCH_BYTES // max(1, row_bytes))
@@ -29,8 +30,9 @@ def parquet_batches(file: IO[bytes]) -> Iterator[Batch]:
         rows += len(batch)
 
 
-def _is_vector(kind: str) -> bool:
-    return "list" in kind and ("float" in kind or "double" in kind) and "struct" not in kind
+def _is_useless(kind: str) -> bool:
+    """As a vector is: a nested column with neither text nor ids."""
+    return "<" in kind and not re.search(r": (\w*(string|binary)|u?int\d|dictionary)|^(map|dictionary)", kind)
 
 
 def _values(batch: Any, rows_before: int, name: str) -> list[Any]:
@@ -38,6 +40,8 @@ def _values(batch: Any, rows_before: int, name: str) -> list[Any]:
 
     with _explained(rows_before):
         column = batch.column(batch.schema.names.index(name))
+        if pa.types.is_timestamp(column.type):  # without its zone, which this machine may not know
+            column = column.cast(pa.timestamp(column.type.unit))
         if pa.types.is_temporal(column.type):
             column = column.cast(pa.string())
         # The option makes every type slower to convert.

@@ -105,6 +105,8 @@ class Reader:
             try:
                 yield from self._picker.documents(batches, content.source.name, with_ids)
             except UnevenRow as error:
+                if self.options.items or self.options.field:
+                    raise
                 raise Unreadable(f"{error}. {baskets.ADVICE}") from error
         elif self.options.group_by:
             raise Unreadable(f"is plain text, which has no field {self.options.group_by!r} to group by")
@@ -136,13 +138,15 @@ class Reader:
         is_table = format or layout.evident or options.group_by or options.items
         if not (named or layout.evident or options.items) and baskets.looks_like_baskets(content.head):
             raise Unreadable(f"seems to hold lists, not text. {baskets.ADVICE}; otherwise say format=text")
-        return table_batches(content.text(), layout, longest, self.skipped) if is_table else None
+        return (
+            table_batches(content.text(), layout, longest, self.skipped, options.items) if is_table else None
+        )
 
     def _are_baskets(self, layout: Layout | None) -> bool:
         """Whether each row is one, of any length."""
         options = self.options
-        has_fields = options.field or options.group_by or (layout and baskets.has_item_header(layout))
-        return options.items and not has_fields
+        names_fields = options.field or options.group_by or options.id_field
+        return options.items and not (names_fields or (layout and baskets.has_item_header(layout)))
 
     def _lines(self, texts: list[str]) -> bytes:
         if not self.options.items:

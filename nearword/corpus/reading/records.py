@@ -1,5 +1,6 @@
 """Records of any format, a batch at a time, and the values that a dotted path finds in them."""
 
+import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from decimal import Decimal
 from functools import lru_cache
@@ -12,6 +13,7 @@ from nearword.text.secrets import without_secrets
 OWN = ""  # the field of a record that is only a value, and of an XML element's own text
 _MOST_KEYS = 1000  # with more, an object's keys are data and not the names of fields
 _MOST_LISTED = 50
+_WHOLE_NUMBER = re.compile(r"(?<!\S)(\d+)\.0(?!\S)")
 
 
 class Unreadable(Exception):
@@ -116,8 +118,13 @@ def parts_of(value: Any, deep: bool = True) -> Iterator[str]:
                 yield from parts_of(item)
     elif isinstance(value, Integral) and not isinstance(value, bool):
         yield str(value)
-    elif isinstance(value, float | Decimal) and value == value:  # pandas writes NaN for nothing
-        yield str(int(value) if float(value).is_integer() else value)  # and 101.0 for an id beside it
+    elif isinstance(value, float | Decimal) and value == value:  # not NaN
+        yield str(int(value) if float(value).is_integer() else value)
+
+
+def as_ids(texts: list[str]) -> list[str]:
+    """In a column that has gaps, pandas writes 101 as 101.0."""
+    return [_WHOLE_NUMBER.sub(r"\1", text) for text in texts] if ".0" in "".join(texts) else texts
 
 
 def listed(names: Iterable[str]) -> str:

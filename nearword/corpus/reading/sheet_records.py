@@ -40,10 +40,16 @@ def sheets(
     except CalamineError as error:
         raise Unreadable(f"is a workbook that cannot be read: {error}") from error
     skipped.update(["hidden_sheet"] * (len(tables) - len(shown)))
+    has_table = False
     for sheet in sorted((sheet for sheet in shown if sheet.height), key=lambda sheet: -sheet.height):
         rows = (row for cells in sheet.iter_rows() if not is_blank(row := list(map(_text, cells))))
         if sample := list(islice(rows, SAMPLE_ROWS)):
-            yield layout_of_rows(sample, wanted), chain(sample, rows)
+            layout = layout_of_rows(sample, wanted)
+            if has_table and not (layout.header and len(layout.names) > 1):
+                skipped["sheet_of_notes"] += 1
+                continue
+            has_table = bool(layout.header) and len(layout.names) > 1
+            yield layout, chain(sample, rows)
 
 
 def sheet_batches(layout: Layout, rows: Rows, skipped: Counter[str]) -> Iterator[Batch]:

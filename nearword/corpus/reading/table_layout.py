@@ -15,6 +15,7 @@ ONE_COLUMN = "\x1f"  # a delimiter that text does not hold
 SAMPLE_ROWS = 200
 _HEADER_WITHIN = 20
 _MAY_BE_CUT = HEAD_BYTES // 8  # characters; the last row of a head this long may not be whole
+_FENCES = {"```", "```csv", "```tsv"}  # of a Markdown code block
 _TEXT_COLUMNS = {"text", "content", "body"}
 _USUAL_COLUMNS = {"id", "sku", "title", "name", "description"}
 # A few words, or several such parts, as in `Google Shopping / Age Group` and `Weight value (grams)`.
@@ -50,7 +51,7 @@ def find_layout(head: str, wanted: Collection[str], several_columns: bool = Fals
     if cut := len(head) > _MAY_BE_CUT:
         head = head[: head.rfind("\n") + 1] or head
     fit, layout = max(
-        (_guess(head, cut, delimiter, wanted, several_columns) for delimiter in "\t,;|" + ONE_COLUMN),
+        (_guess(head, cut, delimiter, wanted, several_columns) for delimiter in "\t;,|" + ONE_COLUMN),
         key=lambda guess: guess[0],
     )
     if several_columns and not fit.gives_columns:
@@ -82,12 +83,12 @@ def row_reader(lines: Iterable[str], delimiter: str, quoted: bool, strict: bool 
     csv.field_size_limit(2**31 - 1)  # callers bound a row
     quoting: Any = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
     if delimiter == " ":
-        lines = (line.replace("\t", " ").strip() for line in lines)
+        lines = (" ".join(line.split()) for line in lines)
     return csv.reader(lines, delimiter=delimiter, quoting=quoting, skipinitialspace=True, strict=strict)
 
 
 def is_blank(cells: list[str]) -> bool:
-    return not "".join(cells).strip() or cells == ["```"]
+    return not "".join(cells).strip() or (len(cells) == 1 and cells[0] in _FENCES)
 
 
 def fits(row: list[str], width: int) -> bool:

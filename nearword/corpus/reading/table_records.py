@@ -61,7 +61,10 @@ class RowReader:
         return self.text.readline(self.longest + 1)
 
 
-def table_batches(text: IO[str], layout: Layout, longest: int, skipped: Counter[str]) -> Iterator[Batch]:
+def table_batches(
+    text: IO[str], layout: Layout, longest: int, skipped: Counter[str], pad: bool = False
+) -> Iterator[Batch]:
+    """With `pad`, a row may end early."""
     reader, width, above = RowReader(text, layout.delimiter, longest), len(layout.names), layout.data_from
     header = layout.header if width > 1 else None
     if above > 1:
@@ -73,6 +76,8 @@ def table_batches(text: IO[str], layout: Layout, longest: int, skipped: Counter[
             continue
         rows = []
         for line, row in reader.rows(block):
+            if pad:
+                row += [""] * (width - len(row))
             if above:
                 above -= 1
             elif not fits(row, width):
