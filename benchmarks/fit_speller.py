@@ -1,36 +1,38 @@
 """Fits the speller's weights and writes them into the package.
 
-    python -m benchmarks.fit_speller MODEL CORPUS --hold-out SET...
+    python -m benchmarks.fit_speller MODEL... --hold-out SET...
 
-MODEL is the folder of an English model trained on CORPUS. Misspellings come from the `codespell` package.
-Real but unseen words are codespell's corrections and the corpus's words that the vocabulary lacks.
-No word that a held-out misspelling or similarity set asks about is used.
+Each MODEL is the folder of a trained model; the first is English. Its misspellings come from the `codespell`
+package, and all the models also get generated ones. Real but unseen words are the corpus's rare words, the
+language's listed ones and codespell's corrections. No word that a held-out set asks about is used.
 """
 
 import argparse
 import json
 import random
 import string
-from collections import Counter
+from dataclasses import replace
 from importlib.resources import files
 from pathlib import Path
 
 import numpy as np
-from scipy.optimize import minimize
+import torch
 
-from nearword.corpus.reading.readers import CorpusFile, Reader
+from benchmarks.typos import mistype
+from nearword.embeddings import Embeddings
 from nearword.evaluation.sets import read_evaluation_set
-from nearword.model.index.spelling import SpellingIndex
+from nearword.model.index.spelling import ID
+from nearword.model.parts import RareWords
 from nearword.model.stored import StoredModel
-from nearword.model.vocabulary import Vocabulary
 from nearword.search.spelling.speller import FEATURES, WEIGHTS_FILE, Speller
+from nearword.text.languages import Languages
 from nearword.text.letters import fold
 
 # Vocabularies are cut to several sizes, so that the weights suit small models too.
-MISSPELLINGS_AT_SIZE = {300: 1000, 3000: 2000, 20_000: 4000, None: 16_000}
-NEW_WORDS_PER_MISSPELLING = 0.4
-SAMPLED_BYTES = 20_000_000
-RIDGE = 1e-4
+MISSPELLINGS_AT_SIZE = {300: 1000, 3000: 3000, 20_000: 6000, None: 30_000}
+OTHER_MODELS_SHARE = 0.4
+NEW_WORDS_PER_MISSPELLING = 0.62
+HIDDEN_UNITS, EPOCHS = 32, 30
 
 
 def codespell_pairs():
@@ -39,84 +41,101 @@ def codespell_pairs():
     return [(typo, meant) for typo, meant in pairs if typo.isalpha() and meant.isalpha() and meant.islower()]
 
 
-def corpus_words(path, tokenizer):
-    words, read = Counter(), 0
-    for block in Reader().files([CorpusFile(path, path.name)]):
-        words.update(tokenizer.split(block.decode(errors="ignore")))
-        if (read := read + len(block)) > SAMPLED_BYTES:
-            break
-    return [word for word in words if word.isalpha()]
-
-
 def examples(stored, size, wanted, pairs, sources, chance):
-    """Yields the features of each example's readings, and which of them is right."""
-    words = Vocabulary.of(stored.words[:size])
-    speller = Speller(words, stored.counts[:size], SpellingIndex.of(words))
+    """Yields the features of each example's readings, which of them is right, and its weight."""
+    words = stored.words[: size or stored.held]
+    embeddings = Embeddings(words, stored.counts[: len(words)], np.ones((len(words), 1), np.float32))
+    cut = StoredModel.build(embeddings, stored.tokenizer, {}, stored.languages)
+    speller, known = Speller(cut, cut.languages.zipfs(words)), set(words)
 
     def some(items, count):
-        unseen = [item for item in items if item[0] not in words]
+        unseen = [item for item in items if item[0] not in known]
         return chance.sample(unseen, min(len(unseen), int(count)))
 
-    chosen = some([pair for pair in pairs if pair[1] in words], wanted)
+    chosen = some([pair for pair in pairs if pair[1] in known], wanted)
+    drawn = chance.choices(words, np.sqrt(cut.counts), k=int(wanted * (0.2 if pairs else 1)))
+    chosen += some(
+        [(mistype(word, chance), word) for word in drawn if word.isalpha() and len(fold(word)) > 3], wanted
+    )
     new = len(chosen) * NEW_WORDS_PER_MISSPELLING
     chosen += some([(fold(word), word) for word in words if fold(word).isascii()], wanted / 50)
     for source in sources:
         chosen += some([(word, None) for word in source], new / len(sources))
-    noise = ("".join(chance.choices(string.ascii_lowercase, k=chance.randint(4, 9))) for _ in range(wanted))
-    chosen += some([(word, None) for word in noise], new / 3)
+    noise = (
+        "".join(chance.choices(string.ascii_lowercase, k=chance.randint(4, 9))) for _ in range(int(wanted))
+    )
+    chosen += some([(word, None) for word in noise], new / 10)
     for typed, meant in chosen:
-        ids, features = speller.readings(typed)
-        if ids:
-            at = words.find(meant) if meant else None
-            yield features, ids.index(at) if at in ids else len(ids)
+        found, features = speller.readings(typed)
+        if ids := found[:, ID].tolist():
+            at = cut.words.find(meant) if meant else None
+            # A misspelling that the language's list holds is one that people often make.
+            weight = 1 + cut.languages.zipf(typed) ** 2.5 if meant and pairs else 1.0
+            yield features.astype(np.float32), ids.index(at) if at in ids else len(ids), weight
 
 
 def fit(cases):
     """Maximum likelihood of a softmax over each example's readings."""
-    features = np.concatenate([rows for rows, _ in cases])
-    sizes = np.array([len(rows) for rows, _ in cases])
-    starts = np.cumsum(sizes) - sizes
-    right = starts + [answer for _, answer in cases]
-    # Only differences within an example matter. Decorrelating them makes the search quick.
-    features -= np.repeat(features[right], sizes, axis=0)
-    spread = features.T @ features / len(features) + 0.01 * np.eye(len(FEATURES))
-    basis = np.linalg.inv(np.linalg.cholesky(spread)).T
-    features = features @ basis
-
-    def loss(point):
-        odds, weights = np.exp(np.minimum(features @ point, 200)), basis @ point
-        totals = np.add.reduceat(odds, starts)
-        slope = (odds / np.repeat(totals, sizes)) @ features / len(cases)
-        return np.log(totals).mean() + RIDGE * weights @ weights / 2, slope + RIDGE * weights @ basis
-
-    return basis @ minimize(loss, np.zeros(len(FEATURES)), jac=True, method="L-BFGS-B").x
+    torch.manual_seed(0)
+    stacked = np.concatenate([rows for rows, _, _ in cases])
+    mean, spread = stacked.mean(axis=0), stacked.std(axis=0) + 1e-3
+    rows, sizes = torch.tensor((stacked - mean) / spread), torch.tensor([len(case[0]) for case in cases])
+    starts, right, weights = sizes.cumsum(0) - sizes, *map(torch.tensor, list(zip(*cases, strict=True))[1:])
+    hidden, output = (
+        torch.nn.Linear(len(FEATURES), HIDDEN_UNITS),
+        torch.nn.Linear(HIDDEN_UNITS, 1, bias=False),
+    )
+    optimiser = torch.optim.AdamW([*hidden.parameters(), *output.parameters()], weight_decay=0.02)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 0.02, EPOCHS * (len(cases) // 512 + 1))
+    places = torch.arange(sizes.max())
+    for _ in range(EPOCHS):
+        for batch in torch.randperm(len(cases)).split(512):
+            present = places < sizes[batch, None]
+            units = hidden(rows[(starts[batch, None] + places)[present]])
+            scores = torch.full(present.shape, -torch.inf)
+            scores[present] = output(torch.cat([units[:, :1], units[:, 1:].relu()], 1))[:, 0]
+            losses = torch.nn.functional.cross_entropy(scores, right[batch], reduction="none")
+            optimiser.zero_grad()
+            (losses * weights[batch]).mean().backward()
+            optimiser.step()
+            schedule.step()
+    matrix = hidden.weight.detach().numpy().T / spread[:, None]
+    bias, last = hidden.bias.detach().numpy() - mean @ matrix, output.weight.detach().numpy()[0]
+    return dict(zip(FEATURES, matrix, strict=True)) | {"bias": bias, "output": last}
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("model", type=Path)
-    parser.add_argument("corpus", type=Path)
+    parser.add_argument("models", type=Path, nargs="+")
     parser.add_argument("--hold-out", type=Path, nargs="+", required=True)
-    arguments = parser.parse_args()
-    stored, held_out = StoredModel.open(arguments.model), set()
+    arguments, held_out = parser.parse_args(), set()
     for path in arguments.hold_out:
         rows = read_evaluation_set(path.read_bytes(), path.name)["rows"]
-        held_out |= {word.lower() for row in rows for word in row[:2]}
-    pairs = codespell_pairs()
-    misspelt = {typo for typo, _ in pairs}
-    sources = [
-        sorted(set(source) - held_out - misspelt)
-        for source in ([meant for _, meant in pairs], corpus_words(arguments.corpus, stored.tokenizer))
-    ]
-    pairs, chance = [pair for pair in pairs if held_out.isdisjoint(pair)], random.Random(0)
-    cases = [
-        case
-        for size, wanted in MISSPELLINGS_AT_SIZE.items()
-        for case in examples(stored, size, wanted, pairs, sources, chance)
-    ]
-    weights = dict(zip(FEATURES, fit(cases).round(3).tolist(), strict=True))
-    Path(str(WEIGHTS_FILE)).write_text(json.dumps(weights, indent=1) + "\n")
-    print(f"Fitted {len(weights)} weights on {len(cases):,} examples.")
+        held_out |= {word for row in rows for cell in row[:2] for word in cell.lower().split()}
+    everything, chance, cases = codespell_pairs(), random.Random(1), []
+    excluded = held_out | {typo for typo, _ in everything}
+    for number, stored in enumerate(map(StoredModel.open, arguments.models)):
+        listed = stored.languages.commonest(150_000)
+        sources = [
+            stored.parts[RareWords].words,
+            listed,
+            *([] if number else [[meant for _, meant in everything]]),
+        ]
+        sources = [sorted(set(filter(str.isalpha, source)) - excluded) for source in sources]
+        pairs = [] if number else [pair for pair in everything if held_out.isdisjoint(pair)]
+        for size, wanted in MISSPELLINGS_AT_SIZE.items():
+            wanted *= OTHER_MODELS_SHARE if number else 1
+            cases += examples(stored, size, wanted, pairs, sources, chance)
+            if not number:  # as for a language that has no list
+                cases += examples(
+                    replace(stored, languages=Languages()), size, wanted / 4, pairs, sources, chance
+                )
+    lines = (
+        f"{json.dumps(name)}: {json.dumps(row.astype(float).round(4).tolist())}"
+        for name, row in fit(cases).items()
+    )
+    Path(str(WEIGHTS_FILE)).write_text("{\n" + ",\n".join(lines) + "\n}\n")
+    print(f"Fitted on {len(cases):,} examples.")
 
 
 if __name__ == "__main__":

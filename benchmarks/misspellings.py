@@ -20,6 +20,7 @@ from nearword.errors import NearwordError
 from nearword.evaluation.scores import score
 from nearword.evaluation.sets import read_evaluation_set
 from nearword.lookups import Model
+from nearword.model.parts import RareWords
 from nearword.text.letters import fold
 
 GENERATED = 1000
@@ -67,7 +68,9 @@ def compare(name, model, sets):
     for kind, pairs in sets.items():
         ours, no_ngrams = (score(scored, "typos", pairs)["score"] for scored in (model, plain))
         nearest, theirs = score(model, "typos", pairs, "subword")["score"], symspell_score(peer, pairs, spell)
-        yield name, kind, f"{len(pairs):,}", *percent(ours, no_ngrams, nearest, theirs)
+        found = [(resolved(model, typo), meant) for typo, meant in pairs]
+        corrected = np.mean([bool(word) and word.resolved == meant for word, meant in found])
+        yield name, kind, f"{len(pairs):,}", *percent(ours, corrected, no_ngrams, nearest, theirs)
 
 
 def calibration(model, pairs):
@@ -101,6 +104,13 @@ def unseen_words(model, rows):
         yield name, f"{len(found):,}", *percent(*shares)
 
 
+def own_rare_words(name, model):
+    """Words of the corpus that were too rare to learn. Some are misspellings, but most are not."""
+    rare = [word for word in model.stored.parts[RareWords].words if word.isalpha()]
+    found = [resolved(model, word) for word in random.Random(2).sample(rare, min(GENERATED, len(rare)))]
+    return name, *percent(np.mean([bool(word) and word.match == "corrected" for word in found]))
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("models", type=Path, nargs="+")
@@ -112,11 +122,25 @@ def main():
         rows, words = read_evaluation_set(arguments.typos.read_bytes(), "--typos")["rows"], first.stored.words
         pairs = [(typo.lower(), meant.lower()) for typo, meant in rows]
         real["real"] = [(typo, meant) for typo, meant in pairs if meant in words and typo not in words]
-    rows = []
+    rows, spoilt = [], []
     for at, folder in enumerate(arguments.models):
         model = Model.open(folder)
         rows += compare(folder.name, model, ({} if at else real) | {"generated": generated_pairs(model)})
-    print_table(["model", "misspellings", "pairs", "auto", "auto, no n-grams", "subword", "SymSpell"], rows)
+        spoilt.append(own_rare_words(folder.name, model))
+    print_table(["model", "its corpus's rarest words that read `corrected`"], spoilt)
+    print_table(
+        [
+            "model",
+            "misspellings",
+            "pairs",
+            "auto",
+            "as `resolved`",
+            "auto, no n-grams",
+            "subword",
+            "SymSpell",
+        ],
+        rows,
+    )
     if real:
         print_table(["confidence", "corrections", "mean", "right"], calibration(first, real["real"]))
     if arguments.rare_words:

@@ -1,15 +1,27 @@
 """Word vectors learnt from your own text.
 
-The public names load on first use, so that `nearword.training` and the command line start without FAISS.
+Most public names load on first use, so that `nearword.training` and the command line start without FAISS.
 """
 
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-__all__ = ["Model", "NearwordError", "Options", "export", "load", "open_published", "train"]
+from nearword.opensearch import opensearch_query
+
+__all__ = [
+    "Model",
+    "NearwordError",
+    "Options",
+    "evaluate",
+    "export",
+    "load",
+    "open_published",
+    "opensearch_query",
+    "train",
+]
 
 if TYPE_CHECKING:
-    from nearword.api import Model, NearwordError, Options, export, load, open_published, train
+    from nearword.api import Model, NearwordError, Options, evaluate, export, load, open_published, train
 else:
 
     def __getattr__(name: str) -> object:

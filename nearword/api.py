@@ -1,16 +1,22 @@
 """The Python API: the service's own code, without a service."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import orjson
+
+from nearword.beir import beir_files
 from nearword.choices import ExportFormat
 from nearword.corpus.reading.readers import CorpusFile, Reader, ReadOptions
-from nearword.errors import InvalidInput, NearwordError, NotFound
+from nearword.errors import InvalidInput, NearwordError
+from nearword.evaluation.scores import Score, score
+from nearword.evaluation.search_sets import read_search_set
+from nearword.evaluation.sets import read_evaluation_set
 from nearword.files import write_whole
 from nearword.formats.exporting import export_model
 from nearword.formats.importing import import_model
@@ -19,16 +25,21 @@ from nearword.limits import Limits
 from nearword.lookups import Model
 from nearword.options import Options
 from nearword.progress import Progress, no_progress
+from nearword.search_logs import Logs
 
-__all__ = ["Model", "NearwordError", "Options", "export", "load", "open_published", "train"]
+__all__ = ["Model", "NearwordError", "Options", "evaluate", "export", "load", "open_published", "train"]
 
 AnyPath = str | os.PathLike[str]
+_JSON_LINE = orjson.OPT_APPEND_NEWLINE | orjson.OPT_SERIALIZE_NUMPY
+Table = AnyPath | Iterable[os.PathLike[str]] | Iterable[str] | Iterable[Mapping[str, Any]]
 
 
 def train(
     corpus: AnyPath | Iterable[os.PathLike[str]] | Iterable[str] | Iterable[Sequence[str | int]],
     options: Options | None = None,
     *,
+    queries: Table = (),
+    clicks: Table = (),
     base: Model | None = None,
     field: str | Sequence[str] = (),
     encoding: str | None = None,
@@ -44,6 +55,8 @@ def train(
         corpus: A file, several `Path`s, or texts, each a document, which are read once. With
             `items=True`, a document may be a list of ids.
         options: How to train. The same may be given as keywords, such as `dim=50`.
+        queries: A query log: files, or the queries, or records with `query` and `count`.
+        clicks: Files, or records with `query`, the clicked document's `id` or `text`, and `count`.
         base: A model whose training is to go on.
         field: Where a record's text is; by default, in every field of prose.
         encoding: The files' encoding, if it is not UTF-8.
@@ -61,8 +74,52 @@ def train(
     reading = ReadOptions(fields, encoding, format, id_field, group_by, bool(options.items))
     reader = Reader(reading, progress=progress)
     with TemporaryDirectory(prefix="nearword-") as scratch:
-        learned = learn(reader, _blocks(reader, corpus), options, Path(scratch), stored)
-        return Model(learned.indexed())
+        files, texts = _files_or_items(corpus)
+        if not files:
+            reading.check_fits_texts()
+        logs = Logs.read(
+            _table(queries, Path(scratch, "queries")), _table(clicks, Path(scratch, "clicks")), reader, files
+        )
+        blocks = reader.files(files) if files else reader.texts(_texts(texts, reading.items))
+        return Model(learn(reader, blocks, options, Path(scratch), stored, logs=logs).indexed())
+
+
+def evaluate(
+    model: Model,
+    file: AnyPath | None = None,
+    *,
+    judgments: Table = (),
+    documents: Table = (),
+    queries: Table = (),
+    field: str | Sequence[str] = (),
+    id_field: str | None = None,
+) -> Score:
+    """Scores a model on one set.
+
+    Args:
+        model: What to score.
+        file: Word ratings, analogies or corrections; or a folder in BEIR's layout.
+        judgments: Instead of `file`, rows of a `query`, a document's `id` and a `grade`; or clicks, or TREC
+            qrels.
+        documents: The records that are searched, each with an id.
+        queries: The `id` and `text` of each query, if the judgments name them by id.
+        field: Where a document's text is; by default, in every field of prose.
+        id_field: Where a document's id is; by default `id`, or else `_id`.
+
+    Returns:
+        What `POST /models/{name}/evaluate` gives for the set.
+    """
+    if file and not Path(file).is_dir():
+        return score(model, **read_evaluation_set(Path(file).read_bytes(), Path(file).name))
+    given = (
+        beir_files(Path(file))
+        if file
+        else {"judgments": judgments, "documents": documents, "queries": queries}
+    )
+    reading = ReadOptions((field,) if isinstance(field, str) else tuple(field), id_field=id_field)
+    with TemporaryDirectory(prefix="nearword-") as scratch:
+        parts = {name: _table(table, Path(scratch, name)) for name, table in given.items()}
+        return score(model, **read_search_set(**parts, reader=Reader(reading, model.limits)))
 
 
 def load(path: AnyPath) -> Model:
@@ -101,29 +158,32 @@ def open_published(model: str = "default", data_dir: AnyPath | None = None) -> M
     Returns:
         That version. It does not follow later promotions.
     """
-    from nearword.db.names import parse_reference
     from nearword.registry import Registry
     from nearword.settings import load_settings
 
-    settings = load_settings(data_dir=data_dir)
-    if not (settings.database_url or (settings.data_dir / "nearword.db").exists()):
-        raise NotFound("unknown_model", f"No service has kept its data in {settings.data_dir.resolve()}.")
-    registry = Registry(settings)
+    registry = Registry.existing(load_settings(data_dir=data_dir))
     try:
-        return registry.open_model(registry.versions.catalog().locate(parse_reference(model)).location)
+        return registry.open_version(model)
     finally:
         registry.database.engine.dispose()
 
 
-def _blocks(reader: Reader, corpus: AnyPath | Iterable[Any]) -> Iterator[bytes]:
-    if isinstance(corpus, str | os.PathLike):
-        return reader.files([_file(corpus)])
-    rest = iter(corpus)
+def _files_or_items(given: AnyPath | Iterable[Any]) -> tuple[list[CorpusFile], Iterable[Any]]:
+    if isinstance(given, str | os.PathLike):
+        return [_file(given)], ()
+    rest = iter(given)
     first = list(islice(rest, 1))
     if first and isinstance(first[0], os.PathLike):
-        return reader.files([_file(path) for path in chain(first, rest)])
-    reader.options.check_fits_texts()
-    return reader.texts(_texts(chain(first, rest), reader.options.items))
+        return [_file(path) for path in chain(first, rest)], ()
+    return [], chain(first, rest)
+
+
+def _table(given: Table, spool: Path) -> list[CorpusFile]:
+    """Records go through a file, so that there is one reader."""
+    files, records = _files_or_items(given)
+    if write_whole(spool, (orjson.dumps(record, option=_JSON_LINE) for record in records)):
+        return [CorpusFile(spool, f"{spool.name}.jsonl")]
+    return files
 
 
 def _file(path: AnyPath) -> CorpusFile:

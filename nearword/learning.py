@@ -1,18 +1,27 @@
 """Text in, embeddings out. The service's jobs and the Python API both come through here."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from nearword.corpus.encoding.encoded import EncodedCorpus
+from nearword.corpus.encoding.interner import BREAK
 from nearword.corpus.encoding.prepare import prepare_corpus
+from nearword.corpus.encoding.sample import SAMPLE_TOKENS, sample_of, sampled
 from nearword.corpus.reading.readers import Reader
-from nearword.embeddings import Embeddings
+from nearword.embeddings import Embeddings, Ids
 from nearword.errors import InvalidInput
+from nearword.model.parts import Sample
 from nearword.model.stored import StoredModel
-from nearword.model.unindexed import UnindexedModel
+from nearword.model.vocabulary import Vocabulary
 from nearword.options import Options
+from nearword.search.building.shoppers import Shoppers
+from nearword.search.building.unindexed import UnindexedModel
+from nearword.search_logs import Logs, with_logs
+from nearword.teacher import Teacher
 from nearword.training.checkpoints import CheckpointStore
 from nearword.training.devices import choose_device
 from nearword.training.trainer import resolve_options, train
@@ -25,6 +34,7 @@ def learn(
     scratch: Path,
     base: StoredModel | None = None,
     checkpoints: CheckpointStore | None = None,
+    logs: Logs | None = None,
 ) -> UnindexedModel:
     """Trains on blocks that come from `reader`, under its limits and reporting to its progress."""
     limits, origin = reader.limits, dict[str, Any]()
@@ -35,20 +45,42 @@ def learn(
 
     options = continuing_options(options, base)
     options.check_limits(limits)
-    choose_device(options)  # so that a missing GPU is found before the corpus is read
+    device = choose_device(options)  # so that a missing GPU, or teacher, is found before the corpus is read
+    teacher = Teacher(options.teacher, device) if options.teacher else None
+    if logs and options.items:
+        raise InvalidInput("invalid_option", "`queries` and `clicks` do not go with `items`.")
     corpus, tokenizer = prepare_corpus(
         blocks, options, scratch, limits, report, base.tokenizer if base else None
     )
     _check_documents(corpus, options)
     resolved = resolve_options(options, corpus)
     summary = corpus.summary() | {"fields": reader.fields, "skipped": {**reader.skipped, **corpus.skipped}}
+    summary |= logs.report if logs else {}
     report("training", 0, options=resolved.as_dict(), corpus=summary)
     start = Embeddings(base.words, base.counts, base.units, base.ngrams, base.trained) if base else None
     embeddings = train(corpus, resolved, limits, report, start, checkpoints)
     origin["tokens_learnt"] = corpus.tokens + (
         base.origin.get("tokens_learnt", int(base.counts.sum())) if base else 0
     )
-    return UnindexedModel(embeddings, tokenizer, origin)
+    model = UnindexedModel(embeddings, tokenizer, origin, shoppers=Shoppers.of(base) if base else Shoppers())
+    model = model.with_corpus(_sample(corpus, embeddings, base), corpus.rare)
+    if logs or model.shoppers.synonyms:
+        model = with_logs(model, logs or Logs(), report)
+    return teacher.teach(model, report) if teacher else model
+
+
+def _sample(corpus: EncodedCorpus, embeddings: Embeddings, base: StoredModel | None) -> Ids:
+    """Of the new text and of the base's, in the model's own ids."""
+    vocabulary = Vocabulary.of(embeddings.words)
+
+    def renumbered(tokens: Ids, words: Sequence[str]) -> Ids:
+        ids = np.append(vocabulary.find_all(words), BREAK).astype(np.int32)[tokens]
+        return ids[(ids >= 0) | (tokens == BREAK)]
+
+    samples = [renumbered(sample_of(corpus.path), corpus.words)]
+    if base and Sample in base.parts:
+        samples.append(renumbered(base.parts[Sample].tokens, base.words))
+    return sampled(np.concatenate(samples), SAMPLE_TOKENS) if base else samples[0]
 
 
 def continuing_options(options: Options, base: StoredModel | None) -> Options:

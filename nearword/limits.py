@@ -29,7 +29,7 @@ class Limits:
     k: int = 1000
     batch: int = 10_000
     batch_results: int = 1_000_000
-    batch_characters: int = 1_000_000
+    batch_characters: int = 16_000_000
     query_characters: int = 1024
     queued_jobs: int = 1000
     free_disk_bytes: int = GIB

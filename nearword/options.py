@@ -42,7 +42,9 @@ class Options:
         None,
         "The corpus is baskets or sessions of ids, not text. Ids are kept as they are, and never guessed.",
     )
-    window: int = _option(5, "Words of context on each side.", ge=1)
+    window: int | None = _option(
+        None, "Words of context on each side; 5 by default, and 20 for `items`.", ge=1
+    )
     shrink_window: bool = _option(True, "Draw each word's reach from 1 to `window`.")
     boundaries: Boundaries = _option(
         "isolate", "At a document's end windows stop, run on, or meet START and STOP tokens."
@@ -71,6 +73,12 @@ class Options:
     )
     lowercase: bool | None = _option(None, "Fold letter case (`words` tokenizer only).")
     phrases: bool | None = _option(None, "Learn collocations such as `new york` as single words.")
+    text_dim: int | None = _option(
+        None, "Numbers in a text's vector; 256 by default, 384 with a teacher.", ge=8
+    )
+    teacher: str | None = _option(
+        None, "A sentence encoder to learn the language from: a hub name or a folder."
+    )
     seed: int = _option(1, "On one CPU thread, the same seed gives the same vectors.", ge=0, le=2**63 - 1)
     threads: int | None = _option(
         None, "Processor threads; by default up to one a core. The softmax's BLAS has its own.", ge=1, le=1024
@@ -106,7 +114,7 @@ class Options:
 
     def check_limits(self, limits: Limits) -> None:
         bounded = {name: name for name in ("dim", "window", "negative", "max_n", "buckets")}
-        for name, limit in (bounded | {"min_n": "max_n"}).items():
+        for name, limit in (bounded | {"min_n": "max_n", "text_dim": "dim"}).items():
             value, most = getattr(self, name), getattr(limits, limit)
             if value is not None and value > most:
                 raise _refuse(f"`{name}` is {value:,}; the limit is {most:,}.")
@@ -122,7 +130,7 @@ class Options:
         options = self._filled({"algorithm": base.get("algorithm"), "items": model["items"]})
         if options.subwords != ("buckets" in model):
             raise _refuse(f"algorithm={options.algorithm} does not fit the base model's n-grams.")
-        kept = ("combine", "vectors", "whiten", "blend_forms")
+        kept = ("combine", "vectors", "whiten", "blend_forms", "text_dim", "teacher")
         return options._filled(model | {name: base.get(name) for name in kept})
 
     def _filled(self, values: dict[str, Any]) -> "Options":
@@ -142,7 +150,7 @@ class Options:
         if self.tokenizer == "whitespace":
             reasons["lowercase"] = "with tokenizer=whitespace, which changes no text"
         if self.items:
-            for name in ("min_n", "max_n", "buckets", "jamo", "lowercase"):
+            for name in ("min_n", "max_n", "buckets", "jamo", "lowercase", "text_dim", "teacher"):
                 reasons[name] = "with `items`, whose ids are not taken as words"
         return reasons
 

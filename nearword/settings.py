@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict, SettingsError
 
-from nearword.errors import InvalidInput
+from nearword.errors import Forbidden, InvalidInput
 from nearword.limits import Limits, usable_memory
 
 
@@ -39,6 +39,7 @@ class Settings(BaseSettings):
     broker_url: Annotated[str, _starting_with("redis://", "rediss://")] | None = Field(None, repr=False)
     storage_url: _Place | None = None
     corpus_prefixes: Annotated[list[_Place], NoDecode, _COMMAS] = []
+    teachers: Annotated[list[str], NoDecode, _COMMAS] = []
 
     host: str = "127.0.0.1"
     port: int = Field(8000, ge=0, le=65535)
@@ -61,6 +62,13 @@ class Settings(BaseSettings):
 
     log_level: Annotated[Literal["DEBUG", "INFO", "WARNING", "ERROR"], BeforeValidator(str.upper)] = "INFO"
     access_log: bool = False
+
+    def check_teacher(self, name: str | None) -> None:
+        if name and name not in self.teachers:
+            listed = ", ".join(self.teachers) or "none"
+            raise Forbidden(
+                "teacher_not_allowed", f"Add {name[:200]!r} to NEARWORD_TEACHERS, which lists {listed}."
+            )
 
 
 def load_settings(**given: Any) -> Settings:

@@ -8,7 +8,7 @@ from socket import socket
 
 import faiss
 import uvicorn
-from fastapi import FastAPI
+from fastapi import Depends, FastAPI
 from starlette.types import ASGIApp
 
 from nearword.settings import Settings
@@ -16,15 +16,18 @@ from nearword_app.http.access import Access, describe_keys
 from nearword_app.http.errors import PROBLEMS, handle_errors
 from nearword_app.http.fast_path import FastPath
 from nearword_app.http.middleware import Middleware
+from nearword_app.http.parameters import refuse_unknown
 from nearword_app.routes import (
     evaluation,
     jobs,
+    lists,
     lookups,
     model_files,
     models,
     page,
     probes,
     projection,
+    queries,
     synonyms,
     texts,
     train,
@@ -50,6 +53,7 @@ def create_app(service: Service, access: Access) -> ASGIApp:
     handle_errors(app)
     for module in (
         lookups,
+        queries,
         texts,
         projection,
         train,
@@ -58,13 +62,14 @@ def create_app(service: Service, access: Access) -> ASGIApp:
         evaluation,
         model_files,
         synonyms,
-        probes,
-        page,
+        lists,
     ):
-        app.include_router(module.router)
+        app.include_router(module.router, dependencies=[Depends(refuse_unknown)])
+    app.include_router(probes.router)
+    app.include_router(page.router)
     if access.has_keys:
         describe_keys(app.openapi())
-    return Middleware(FastPath(app, [*lookups.router.routes, *texts.router.routes]), service, access)
+    return Middleware(FastPath(app, [*lookups.router.routes, *queries.router.routes]), service, access)
 
 
 def serve(settings: Settings) -> None:

@@ -22,7 +22,9 @@ class JobRequest(BaseModel):
     """What was asked for. It is stored, so a new field needs a default."""
 
     files: list[str]  # their names as uploaded; the n-th is stored as `n` in the job's upload folder
+    parts: list[str] = []  # which each file was sent as; all are the corpus if this is empty
     uris: list[str] = []
+    log_uris: dict[str, list[str]] = {}  # by part
     options: dict[str, Any] = {}
     reading: dict[str, Any] = {}  # the fields of ReadOptions
     promote: Promote = "gated"

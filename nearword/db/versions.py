@@ -57,6 +57,7 @@ class Versions:
             facts = ("version", "pinned", "job", "created_at", "scores", "changes")
             model["versions"].append(
                 {"live": row.version == row.live_version, **{fact: getattr(row, fact) for fact in facts}}
+                | {"text_dim": row.description["dim"]}  # unless it says otherwise
                 | row.description
             )
         if name and not found:

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from nearword.lookups import Model
 from nearword.model.stored import StoredModel
 from nearword.model.vocabulary import Vocabulary
 
@@ -40,6 +41,16 @@ def compare(new: StoredModel, live: StoredModel, aligned: bool) -> dict[str, Any
             for at in np.argsort(cosines)[:_LISTED]
         ]
     return report
+
+
+def rule_changes(new: Model, live: Model) -> dict[str, Any]:
+    """The pairs that the default synonym rules gain and lose."""
+    now, before = (dict.fromkeys(pair[:2] for pair in model.synonyms()) for model in (new, live))
+    changed = {
+        "added": [pair for pair in now if pair not in before],
+        "dropped": [pair for pair in before if pair not in now],
+    }
+    return {name: {"count": len(pairs), "commonest": pairs[:_LISTED]} for name, pairs in changed.items()}
 
 
 def _common_words(model: StoredModel) -> int:

@@ -1,6 +1,6 @@
-"""Scores a model on word similarity, analogies and misspellings."""
+"""Scores a model on word similarity, analogies, misspellings, corrected queries or judged searches."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal
 
 import numpy as np
@@ -8,32 +8,43 @@ from numpy.typing import NDArray
 
 from nearword.choices import Resolve
 from nearword.errors import InvalidInput, NotFound
+from nearword.evaluation.search import score_search
 from nearword.lookups import Model
 from nearword.model.index.search import exact_search
 from nearword.search.resolve import Resolved
+from nearword.search.similar import Filters
 
-Kind = Literal["similarity", "analogy", "typos"]
+Kind = Literal["similarity", "analogy", "typos", "corrections", "search"]
 Rows = Sequence[Sequence[Any]]
 Score = dict[str, Any]
 
 ANALOGY_WORDS = 30_000  # questions and answers are limited to the commonest words, as is customary
 
 
-def score(model: Model, kind: Kind, rows: Rows, resolve: Resolve = "auto") -> Score:
-    """`score` is over the `used` rows alone, or None if there are too few; `coverage` is their share."""
-    used = answerable(model, kind, rows, resolve)
-    value = _SCORERS[kind](model, used, resolve) if used else None
-    return {
-        "kind": kind,
-        "score": None if value is None else round(value, 4),
-        "used": len(used),
-        "total": len(rows),
-        "coverage": round(len(used) / len(rows), 4),
-    }
+def score(
+    model: Model,
+    kind: Kind,
+    rows: Rows,
+    resolve: Resolve = "auto",
+    documents: Mapping[str, str] | None = None,
+    cancelled: Callable[[], bool] = bool,
+) -> Score:
+    """`score` is over the `used` rows, or queries, alone, or None if there are too few; `coverage` is their
+    share.
+    """
+    if documents is not None:
+        found, total = score_search(model, rows, documents, cancelled), len({row[0] for row in rows})
+    else:
+        used, total = answerable(model, kind, rows, resolve), len(rows)
+        value = _SCORERS[kind](model, used, resolve) if used else None
+        found = {"score": None if value is None else round(value, 4), "used": len(used)}
+    return {"kind": kind, **found, "total": total, "coverage": round(found["used"] / total, 4)}
 
 
 def answerable(model: Model, kind: Kind, rows: Rows, resolve: Resolve = "auto") -> Rows:
     """Pairs with two vectors, analogies of four common words, or unseen misspellings of known words."""
+    if kind == "corrections":
+        return [row for row in rows if len(row[0]) <= model.limits.query_characters]
     if kind == "similarity":
         return [row for row in rows if all(_find(model, word, resolve) for word in row[:2])]
     ids = _known_ids(model, rows)
@@ -64,7 +75,10 @@ def _find(model: Model, word: str, resolve: Resolve) -> Resolved | None:
 def _known_ids(model: Model, rows: Rows) -> dict[str, int]:
     """Each word's id, or -1."""
     found = {word: _find(model, word, "exact") for word in {word for row in rows for word in row}}
-    return {word: -1 if known is None or known.id is None else known.id for word, known in found.items()}
+    return {
+        word: known.id if known and known.id is not None and known.id < model.stored.held else -1
+        for word, known in found.items()
+    }
 
 
 def _similarity(model: Model, rows: Rows, resolve: Resolve) -> float | None:
@@ -74,7 +88,7 @@ def _similarity(model: Model, rows: Rows, resolve: Resolve) -> float | None:
 
 def _analogy(model: Model, rows: Rows, resolve: Resolve) -> float:
     """The share of questions whose nearest word to b - a + c, other than those three, is d."""
-    units, ids, right = model.stored.units[:ANALOGY_WORDS], _known_ids(model, rows), 0
+    units, ids, right = model.stored.index.vectors[:ANALOGY_WORDS], _known_ids(model, rows), 0
     for at in range(0, len(rows), 4096):
         questions = np.array([[ids[word] for word in row] for row in rows[at : at + 4096]])
         a, b, c, d = questions.T
@@ -89,12 +103,28 @@ def _typos(model: Model, rows: Rows, resolve: Resolve) -> float:
     right = 0
     for typo, intended in rows:
         if found := _find(model, typo, resolve):
-            right += model.neighbours([found], 1)[0][0].word == model.resolve(intended).resolved
+            right += [word for word, _, _ in model.neighbours([found], Filters(1))[0].results] == [
+                model.resolve(intended).resolved
+            ]
     return right / len(rows)
+
+
+def _corrections(model: Model, rows: Rows, resolve: Resolve) -> float:
+    """The share of queries that come out as they were meant."""
+    return sum(
+        stems(model, model.expand(typed, 0).corrected) == stems(model, meant) for typed, meant in rows
+    ) / len(rows)
+
+
+def stems(model: Model, text: str) -> list[str]:
+    """Texts with the same stems find the same documents."""
+    words = [part for token in model.stored.tokenizer.split(text) for part in token.split("-")]
+    return [stem or word for stem, word in zip(model.stored.languages.stems(words), words, strict=True)]
 
 
 _SCORERS: dict[Kind, Callable[[Model, Rows, Resolve], float | None]] = {
     "similarity": _similarity,
     "analogy": _analogy,
     "typos": _typos,
+    "corrections": _corrections,
 }

@@ -29,6 +29,8 @@ _SHAPES = {
     "similarity": "two words and a rating",
     "analogy": "four words",
     "typos": "a misspelling and the intended word",
+    "corrections": "a query and its correction",
+    "search": "judgments, which are sent as `judgments`",
 }
 _JUDGMENTS = "it grades the results of searches. Send it as `judgments`, with the `documents`"
 
@@ -60,10 +62,17 @@ def read_evaluation_set(data: bytes, name: str, kind: Kind | None = None) -> dic
     """Returns `kind` and `rows`."""
     try:
         table = _table(_text(data))
-        columns = _columns(table, kind)
-        if kind and kind != columns.kind:
-            raise Unreadable(f"its lines hold {_SHAPES[columns.kind]}, and not {_SHAPES[kind]}")
-        return {"kind": columns.kind, "rows": [_row(line, columns, table) for line in table.lines]}
+        columns = _columns(table, "typos" if kind == "corrections" else kind)
+        rows = [_row(line, columns, table) for line in table.lines]
+        are_queries = columns.kind == "typos" and 2 * sum(" " in row[0] for row in rows) > len(rows)
+        found = (
+            "corrections"
+            if columns.kind == "typos" and (kind == "corrections" or (are_queries and not kind))
+            else columns.kind
+        )
+        if kind and kind != found:
+            raise Unreadable(f"its lines hold {_SHAPES[found]}, and not {_SHAPES[kind]}")
+        return {"kind": found, "rows": rows}
     except Unreadable as error:
         cause = re.sub("^has ", "it has ", str(error))
         raise InvalidInput("bad_evaluation_set", f"{name} cannot be used: {cause}.") from error
@@ -82,7 +91,7 @@ def _table(text: str) -> _Table:
     plain = _COMMENT.sub("", text)
     delimiter = find_layout(plain[:HEAD_BYTES], (), several_columns=True).delimiter
     if not (lines := _lines(plain, delimiter)):
-        raise Unreadable(f"no line holds {', or '.join(_SHAPES.values())}")
+        raise Unreadable(f"no line holds {', or '.join(list(_SHAPES.values())[:3])}")
     width = mode([len(cells) for _, cells in reversed(lines) if len(cells) > 1] or [1])
     start = next((at for at in range(len(lines[:20])) if _is_header(at, lines)), None)
     if start is None:

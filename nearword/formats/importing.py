@@ -13,8 +13,8 @@ from nearword.errors import InvalidInput
 from nearword.formats import fasttext, word2vec
 from nearword.formats.model_file import BLOCK_BYTES, Malformed, ModelFile, row_blocks, spooled
 from nearword.limits import Limits
-from nearword.model.unindexed import UnindexedModel
 from nearword.progress import Progress
+from nearword.search.building.unindexed import UnindexedModel
 from nearword.text.tokenizer import Tokenizer
 
 

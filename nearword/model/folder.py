@@ -14,7 +14,7 @@ from nearword.errors import InvalidInput
 from nearword.limits import usable_cores
 from nearword.model.mapping import map_array
 
-FORMAT = 2
+FORMAT = 3
 MANIFEST = "manifest.json"
 _INDEX = "index.faiss"
 
@@ -68,7 +68,7 @@ def check_folder(folder: Path, training: bool = True) -> dict[str, Any]:
 
 def unneeded(training: bool) -> tuple[str, ...]:
     """How the names of the files that can be left out begin."""
-    return () if training else ("trained_",)
+    return () if training else ("base_",)
 
 
 def served_bytes(folder: Path) -> int:

@@ -1,7 +1,7 @@
 """What a stored model holds, and the names under which its folder keeps each part."""
 
 from collections.abc import Collection
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,9 @@ from nearword.model.folder import Contents, read_folder, write_folder
 from nearword.model.index.search import Index, Tuning
 from nearword.model.index.spelling import SpellingIndex
 from nearword.model.index.tuning import build_index
+from nearword.model.parts import Parts, TextTable
 from nearword.model.vocabulary import Vocabulary
+from nearword.text.languages import Languages
 from nearword.text.ngrams import NgramScheme
 from nearword.text.tokenizer import Tokenizer
 
@@ -32,28 +34,62 @@ class StoredModel:
     spelling: SpellingIndex
     tokenizer: Tokenizer
     origin: dict[str, Any]  # how it was made: `options`, `corpus`, `losses`, or `imported`
+    languages: Languages
+    parts: Parts
 
     @classmethod
-    def build(cls, embeddings: Embeddings, tokenizer: Tokenizer, origin: dict[str, Any]) -> "StoredModel":
+    def build(
+        cls,
+        embeddings: Embeddings,
+        tokenizer: Tokenizer,
+        origin: dict[str, Any],
+        languages: Languages | None = None,
+        parts: Parts | None = None,
+    ) -> "StoredModel":
+        """Indexes the words that the corpus holds. Others, whose count is 0, can only be asked for."""
         vectors = embeddings.vectors
         lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
         rows = embeddings.ngrams.rows if embeddings.ngrams else vectors[:0]
         if not (np.isfinite(lengths).all() and np.isfinite(rows.sum(dtype=np.float64))):
             raise InvalidInput("not_finite", "Some vectors hold NaN or infinite numbers.")
         units = np.divide(vectors, np.where(lengths > 0, lengths, 1)[:, None], dtype=np.float32)
-        words, index = Vocabulary.of(embeddings.words), build_index(units)
+        counts, held = embeddings.counts.view(), embeddings.words[: int(np.count_nonzero(embeddings.counts))]
+        units.flags.writeable = counts.flags.writeable = False  # as when mapped, so Numba compiles less
         return cls(
-            words,
-            embeddings.counts,
+            Vocabulary.of(embeddings.words),
+            counts,
             units,
             lengths,
             embeddings.ngrams,
             embeddings.trained,
-            index,
-            SpellingIndex.of(embeddings.words),
+            build_index(units[: len(held)]),
+            SpellingIndex.of(held),
             tokenizer,
             origin,
+            languages or Languages.detect(held),
+            parts or Parts(),
         )
+
+    def plus(self, *parts: Any) -> "StoredModel":
+        return replace(self, parts=self.parts.plus(*parts))
+
+    @property
+    def held(self) -> int:
+        """How many words the corpus holds. They come first."""
+        return len(self.index.vectors)
+
+    @property
+    def is_of_items(self) -> bool:
+        return bool(self.origin.get("options", {}).get("items"))
+
+    @property
+    def is_imported(self) -> bool:
+        return "imported" in self.origin
+
+    @property
+    def text_dim(self) -> int:
+        table = self.parts.get(TextTable)
+        return (table.rows if table else self.units).shape[1]
 
     @cached_property
     def total_count(self) -> float:
@@ -68,6 +104,8 @@ class StoredModel:
         return {
             "words": len(self.words),
             "dim": self.units.shape[1],
+            "text_dim": self.text_dim,
+            "languages": sorted(self.languages.codes.values()),
             "ngrams": self.ngrams and asdict(self.ngrams.scheme),
             "index": asdict(self.index.tuning),
             **self.origin,
@@ -78,6 +116,7 @@ class StoredModel:
             "tokenizer": self.tokenizer.as_dict(),
             "ngrams": self.ngrams and asdict(self.ngrams.scheme),
             "index": asdict(self.index.tuning),
+            "languages": self.languages.codes,
             "origin": self.origin,
         }
         write_folder(folder, Contents(manifest, self._arrays(), self.index.codes))
@@ -90,19 +129,26 @@ class StoredModel:
             ngrams = NgramRows(
                 NgramScheme(**manifest["ngrams"]), arrays["ngram_buckets"], arrays["ngram_rows"]
             )
-        if "trained_inputs" in arrays:
-            trained = TrainedTables(*(arrays[f"trained_{name}"] for name in ("inputs", "outputs", "restore")))
+        prefix = "base" if manifest["format"] > 2 else "trained"
+        if f"{prefix}_inputs" in arrays:
+            trained = TrainedTables(
+                *(arrays[f"{prefix}_{name}"] for name in ("inputs", "outputs", "restore"))
+            )
+        words = Vocabulary(arrays["word_text"], arrays["word_starts"], arrays["word_keys"])
+        held = len(arrays["spelling_ids"])
         return cls(
-            Vocabulary(arrays["word_text"], arrays["word_starts"], arrays["word_keys"]),
+            words,
             arrays["counts"],
             arrays["vectors"],
             arrays["lengths"],
             ngrams,
             trained,
-            Index(arrays["vectors"], codes, Tuning(**manifest["index"])),
+            Index(arrays["vectors"][:held], codes, Tuning(**manifest["index"])),
             SpellingIndex(*(arrays[f"spelling_{name}"] for name in SpellingIndex._fields)),
             Tokenizer.from_dict(manifest["tokenizer"]),
             manifest["origin"],
+            Languages(manifest["languages"]) if "languages" in manifest else Languages.detect(words),
+            Parts.of(arrays),
         )
 
     def _arrays(self) -> dict[str, NDArray[Any]]:
@@ -118,5 +164,5 @@ class StoredModel:
         if self.ngrams:
             arrays |= {"ngram_buckets": self.ngrams.buckets, "ngram_rows": self.ngrams.rows}
         if self.trained:
-            arrays |= {f"trained_{name}": table for name, table in vars(self.trained).items()}
-        return arrays
+            arrays |= {f"base_{name}": table for name, table in vars(self.trained).items()}
+        return arrays | dict(self.parts.arrays())

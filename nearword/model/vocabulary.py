@@ -8,11 +8,15 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
+from nearword.jit import compiled
+
 _BLOCK = 4096
 
 
 class Vocabulary(Sequence[str]):
     def __init__(self, text: NDArray[np.uint8], starts: NDArray[np.int64], keys: NDArray[np.uint64]) -> None:
+        for array in (text, starts, keys):
+            array.flags.writeable = False  # as when mapped from a file, so Numba compiles each function once
         self.text = text  # the words in UTF-8, end to end
         self.starts = starts
         self.keys = keys  # crc32 << 32 | id, ascending
@@ -41,7 +45,12 @@ class Vocabulary(Sequence[str]):
 
     def find_all(self, words: Sequence[str]) -> NDArray[np.intp]:
         """Each word's id, or -1."""
-        return np.array([-1 if at is None else at for at in map(self.find, words)], np.intp)
+        encoded = [word.encode(errors="surrogatepass") for word in words]
+        ends = np.cumsum(np.fromiter(map(len, encoded), np.int64, len(encoded)))
+        hashes = np.fromiter(map(crc32, encoded), np.uint64, len(encoded))
+        return _find_all(
+            self.text, self.starts, self.keys, np.frombuffer(b"".join(encoded), np.uint8), ends, hashes
+        )
 
     def take(self, ids: Iterable[int]) -> list[str]:
         text, starts = self._text, self._starts
@@ -64,3 +73,23 @@ class Vocabulary(Sequence[str]):
         if isinstance(at, slice):
             return self.take(range(len(self))[at])
         return self.take((at + len(self) if at < 0 else at,))[0]
+
+
+@compiled()
+def _find_all(
+    text: NDArray[np.uint8],
+    starts: NDArray[np.int64],
+    keys: NDArray[np.uint64],
+    asked: NDArray[np.uint8],
+    ends: NDArray[np.int64],
+    hashes: NDArray[np.uint64],
+) -> NDArray[np.intp]:
+    ids, begin, half = np.full(len(ends), -1), 0, np.uint64(32)
+    for word, end in enumerate(ends):
+        at = np.searchsorted(keys, hashes[word] << half)
+        while at < len(keys) and keys[at] >> half == hashes[word]:
+            candidate, at = np.int64(keys[at] & np.uint64(0xFFFFFFFF)), at + 1
+            if np.array_equal(text[starts[candidate] : starts[candidate + 1]], asked[begin:end]):
+                ids[word] = candidate
+        begin = end
+    return ids

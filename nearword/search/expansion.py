@@ -1,26 +1,42 @@
-"""Turns a search query into terms for a search engine."""
+"""Turns a search query into weighted terms for a search engine."""
 
 import re
-from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from nearword.choices import Match
-from nearword.model.stored import StoredModel
-from nearword.search.resolve import Resolved, Resolver
-from nearword.text.tokenizer import Span
+from nearword.choices import Match, Source
+from nearword.model.parts import TermWeights
+from nearword.search.correction.context import Context, nearby_surprise
+from nearword.search.correction.corrector import Corrector, Edge, Path
+from nearword.search.lists import Lists
+from nearword.search.related import Link, Relations
+from nearword.search.resolve import Resolver
+from nearword.search.sizes import SIGNS, Sizes
+from nearword.search.words import Words
+from nearword.text.letters import has_digit
 
 RELATED = 3
 MIN_SCORE = 0.6
-_RELATED_WEIGHT = 0.2  # of a related word with a cosine of 1, where the user's own term has 1
-_KEYSTROKES = re.compile(r"""(?<!\w)[A-Za-z\[\]{};:'",.<>`~]++(?!\w)""")
+_ALTERNATIVES, _LEAST_ALTERNATIVE = 3, 0.02
+# Of a related word with a score of 1, beside the term's own 1.
+_WEIGHTS: dict[Source, float] = {
+    "accept": 1,
+    "spelling": 1,
+    "clicks": 1,
+    "teacher": 1,
+    "forms": 0.8,
+    "corpus": 0.4,
+}
+_SIGN = re.compile("|".join(sorted(SIGNS, key=len, reverse=True))).match
 
 
 @dataclass(frozen=True)
 class Related:
     word: str
-    weight: float  # a boost for the search engine
-    score: float  # the cosine
+    weight: float  # a boost beside the term's own 1
+    score: float  # the cosine, or how sure another source is
+    source: Source
 
 
 @dataclass(frozen=True)
@@ -31,49 +47,183 @@ class Term:
     match: Match | None  # None if the model has no vector for it
     resolved: str | None
     confidence: float | None
+    weight: float  # a boost for the whole term
+    required: bool  # false for a word such as `the`, which a document need not hold
     related: list[Related]
 
-    @classmethod
-    def of(
-        cls,
-        query: str,
-        span: Span,
-        found: Resolved | None,
-        neighbours: Iterable[tuple[str, float]],
-        k: int,
-        min_score: float,
-    ) -> "Term":
-        match, resolved, confidence = (
-            (found.match, found.resolved, found.confidence) if found else (None,) * 3
+
+@dataclass(frozen=True)
+class Alternative:
+    text: str
+    confidence: float
+
+
+class Expansion(list[Term]):
+    """A query's terms, in order."""
+
+    corrected: str  # the whole query as it was meant
+    confidence: float
+    alternatives: list[Alternative]
+    drop: list[int]  # the required terms, in the order in which to give them up if nothing matches
+
+    def as_dict(self) -> dict[str, object]:
+        return {**vars(self), "terms": list(self)}
+
+
+class _Read(NamedTuple):
+    """A stretch of the query, and what it stands for."""
+
+    start: int
+    end: int
+    typed: str  # as tokens
+    meant: str
+    ids: tuple[int, ...]
+    confidence: float
+    also: Iterable[str] = ()  # the corpus's other ways to write it
+
+
+class Expander:
+    def __init__(
+        self,
+        words: Words,
+        context: Context,
+        relations: Relations,
+        sizes: Sizes,
+        lists: Lists,
+        resolver: Resolver,
+        corrector: Corrector,
+    ) -> None:
+        self._words, self._stored, self._context, self._relations = words, words.stored, context, relations
+        self._sizes, self._lists, self._resolver, self._corrector = sizes, lists, resolver, corrector
+        table = words.stored.parts.get(TermWeights)
+        self._weights = table and table.weights.data
+
+    def expand(self, query: str, k: int, min_score: float, min_confidence: float) -> Expansion:
+        paths = self._corrector.paths(query)
+        best = paths[0]
+        if best.probability < min_confidence and best.text != query:
+            typed = [path for path in paths if path.text == query]
+            best = typed[0] if typed else self._corrector.as_typed(query)
+        reads = list(self._as_the_corpus_writes(query, [self._read(edge, paths) for edge in best.edges]))
+        ids = [at for read in reads for at in read.ids if at >= 0]
+        found = Expansion(self._term(query, read, ids, k, min_score) for read in reads)
+        found.corrected, found.confidence = best.text, round(best.probability, 4)
+        found.alternatives = [
+            Alternative(path.text, round(path.probability, 4))
+            for path in paths
+            if path is not best and path.probability >= _LEAST_ALTERNATIVE
+        ][:_ALTERNATIVES]
+        required = [at for at, term in enumerate(found) if term.required]
+        found.drop = sorted(required, key=lambda at: self._worth(reads[at], found[at], ids))[:-1]
+        return found
+
+    def _read(self, edge: Edge, paths: list[Path]) -> _Read:
+        span, text, ids = edge.span, edge.reading.text, edge.reading.ids
+        if text is None:
+            return _Read(span.start, span.end, span.token, span.token, ids, 1)
+        confidence = sum(path.probability for path in paths if any(other is edge for other in path.edges))
+        return _Read(span.start, span.end, span.token, self._lists.key(text), ids, round(confidence, 4))
+
+    def _as_the_corpus_writes(self, query: str, reads: list[_Read]) -> Iterator[_Read]:
+        """Sizes and codes. They were not misspelt, so `corrected` leaves them alone."""
+        at, sizes, lists = 0, self._sizes, self._lists
+        while at < len(reads):
+            read, at = reads[at], at + 1
+            asked, after = read.meant, reads[at] if at < len(reads) else None
+            if read.typed in lists.protected or self._stored.is_of_items or (asked.isalpha() and not after):
+                yield read if asked.isalpha() and read.ids[0] >= 0 else self._respelt(read, asked)
+                continue
+            if asked[-1].isdigit() and (sign := _SIGN(query, read.end)) and not _closes_a_quote(query, sign):
+                if sizes.spellings(size := f"{asked} {SIGNS[sign[0]]}"):
+                    read, asked = read._replace(end=sign.end()), size
+            elif after and after.typed not in lists.protected and query[read.end : after.start] in (" ", "-"):
+                both = f"{asked} {after.meant}"
+                is_code = has_digit(both) and self._words.spellings(both) and not asked.isdigit()
+                if (is_code or sizes.is_size(asked, after.meant) or "/" in after.meant) and sizes.spellings(
+                    both
+                ):
+                    typed, confidence = f"{read.typed} {after.typed}", min(read.confidence, after.confidence)
+                    read, asked, at = (
+                        _Read(read.start, after.end, typed, both, read.ids + after.ids, confidence),
+                        both,
+                        at + 1,
+                    )
+            yield self._respelt(read, asked)
+
+    def _respelt(self, read: _Read, asked: str) -> _Read:
+        spellings = (
+            []
+            if read.typed in self._lists.protected or self._stored.is_of_items
+            else self._sizes.spellings(asked)
         )
-        related = [
-            Related(word, round(_RELATED_WEIGHT * score, 4), score)
-            for word, score in neighbours
-            if score >= min_score and score > 0 and word not in (span.token, resolved)
+        if not (spellings := self._lists.allowed(read.typed, spellings)) or spellings == [read.meant]:
+            return read
+        is_kept = not has_digit(asked) and (read.meant in spellings or " " in read.meant)
+        meant = read.meant if is_kept else spellings[0]
+        ids = tuple(-1 if at is None else at for at in map(self._words.held, meant.split()))
+        return read._replace(
+            meant=meant, ids=read.ids if is_kept else ids, also=[each for each in spellings if each != meant]
+        )
+
+    def _term(self, query: str, read: _Read, company: list[int], k: int, min_score: float) -> Term:
+        text, meant = query[read.start : read.end], read.meant
+        match: Match | None = "corrected" if meant != read.typed else "exact"
+        word = read.ids[0] if len(read.ids) == 1 and read.ids[0] >= 0 else self._words.known(meant)
+        is_rare_code = has_digit(meant) and self._words.is_rare(meant)
+        if match == "exact" and word is None and min(read.ids, default=-1) < 0 and not is_rare_code:
+            match = "subword" if self._resolver.is_composable(meant) else None
+        is_resolved = match in ("exact", "corrected")
+        ids = read.ids if word is None else [word]
+        weights = [self._weights[at] for at in ids if at >= 0] if self._weights else []
+        return Term(
+            text,
+            read.start,
+            read.end,
+            match,
+            meant if is_resolved else None,
+            read.confidence if is_resolved else None,
+            round(max(weights, default=1), 3),
+            not self._stored.languages.is_grammar(meant) or len(company) < 2,
+            self._related(read, word, company, min_score)[:k] if k else [],
+        )
+
+    def _related(self, read: _Read, word: int | None, company: list[int], min_score: float) -> list[Related]:
+        accepted = self._lists.accepted
+        found = [
+            Related(other, 1.0, 1.0, "accept")
+            for key in {read.typed: 0, read.meant: 0}
+            for other in accepted.get(key, ())
         ]
-        return cls(
-            query[span.start : span.end], span.start, span.end, match, resolved, confidence, related[:k]
+        found += [Related(other, 1.0, 1.0, "spelling") for other in read.also if other != read.typed]
+        links, learnt = [] if word is None else self._relations.of_term(word), []
+        if word is None and read.meant.isalpha() and (form := self._words.form_of(read.meant)) is not None:
+            links = [Link(form, 1.0, "forms")]
+        others = [other for other in company if other != word][:8]
+
+        def fit(at: int) -> float:
+            return sum(nearby_surprise(self._context, at, each) for each in others)
+
+        for at, score, source in links:
+            weight = _WEIGHTS[source] * score
+            if at in company or score <= 0 or (score < min_score and source in ("forms", "corpus")):
+                continue
+            # If the term goes with the rest of the query, a word that does not belongs to another sense.
+            if source == "corpus" and word is not None and fit(at) < 0 <= fit(word):
+                continue
+            if self._lists.allows(read.meant, other := self._stored.words[at]) and other != read.typed:
+                learnt.append(Related(other, round(weight, 4), score, source))
+        found += sorted(learnt, key=lambda related: -related.weight)
+        return list({related.word: related for related in reversed(found)}.values())[::-1]
+
+    def _worth(self, read: _Read, term: Term, company: list[int]) -> tuple[bool, float]:
+        """A term that no document holds goes first, and then the one that is seldom found with the others."""
+        ids = [at for at in read.ids if at >= 0]
+        is_held = bool(ids or self._words.count(read.meant)) or any(
+            each.source != "corpus" for each in term.related
         )
+        fit = sum(nearby_surprise(self._context, at, other) for at in ids[:1] for other in company[:8])
+        return is_held, fit + term.weight
 
 
-def read_query(stored: StoredModel, resolver: Resolver, query: str) -> list[tuple[Span, Resolved | None]]:
-    """Each term of the query, and what it stands for."""
-    terms: list[tuple[Span, Resolved | None]] = []
-    for span in stored.tokenizer.spans(query, stored.phrases):
-        text = query[span.start : span.end]
-        found = resolver.find(text, span.token, "auto")
-        if found and found.match == "exact" and found.id is not None:
-            found = resolver.usual_spelling(text, found.id) or found
-        terms.append((span, found))
-    # In the wrong layout some letters come out as punctuation, which has cut the word into pieces.
-    for keys in _KEYSTROKES.finditer(query):
-        first, last = (bisect_left(terms, at, key=lambda term: term[0].start) for at in keys.span())
-        pieces = [span for span, _ in terms[first:last]]
-        if keys[0].isalnum() or not pieces or pieces[-1].end > keys.end():
-            continue
-        if first and terms[first - 1][0].end > keys.start():
-            continue
-        ids = stored.words.find_all([piece.token for piece in pieces])
-        if found := resolver.retyped(keys[0], int(ids.max()) if ids.min() >= 0 else None):
-            terms[first:last] = [(Span(keys[0], *keys.span()), found)]
-    return terms
+def _closes_a_quote(query: str, sign: re.Match[str]) -> bool:
+    return bool(re.search(rf"(?:^|\s){'“' if sign[0] == '”' else sign[0]}\w", query[: sign.start()]))

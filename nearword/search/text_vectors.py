@@ -1,67 +1,219 @@
-"""Vectors of texts: the mean of their words' vectors, with frequent words weighted down."""
+"""Vectors of texts: the sum of what their words add, whatever their order."""
 
+import re
 from collections.abc import Sequence
-from functools import cache
-from itertools import chain
+from functools import lru_cache
 from typing import NamedTuple
+from zlib import crc32
 
 import numpy as np
+from numpy.typing import NDArray
 
-from nearword.embeddings import Floats, sum_rows
+from nearword.corpus.encoding.interner import BREAK, scan
+from nearword.corpus.encoding.segments import Segment
+from nearword.embeddings import Floats, Ids
 from nearword.errors import InvalidInput, TooLarge
+from nearword.jit import compiled
 from nearword.limits import Limits
-from nearword.model.stored import StoredModel
+from nearword.linalg import unit_rows
+from nearword.model.parts import TextTable
 from nearword.search.resolve import Resolver
-from nearword.text.tokenizer import pieces
+from nearword.search.words import CACHED, Words
+from nearword.text.codes import code_key
+from nearword.text.tokenizer import tamed
 
 _HALF_WEIGHT_AT = 1e-3  # a word's share of the corpus (smooth inverse frequency: Arora et al. 2017)
+_GUESSED_SHARE = 0.6  # of a new word's row, that comes from its n-grams and not from its spelling
+_IN_PHRASE = "\x1f"
+_PARTS = re.compile("[-_]").split
 
 
-class Pooled(NamedTuple):
+class TextVectors(NamedTuple):
     vectors: Floats
+    known: Floats  # for each text, the share of its words that the model knows
     tokens: int
 
 
-def pool(stored: StoredModel, resolver: Resolver, limits: Limits, texts: Sequence[str]) -> Pooled:
-    if isinstance(texts, str):
-        raise InvalidInput("invalid_request", "Give a list of texts, not one string.")
-    if len(texts) > limits.batch or sum(map(len, texts)) > limits.batch_characters:
-        raise TooLarge(
-            "batch_too_large",
-            f"A batch may hold up to {limits.batch:,} texts and {limits.batch_characters:,} characters. "
-            "Split it.",
+class _Unseen(NamedTuple):
+    """What stands in for a token that is not in the vocabulary."""
+
+    words: list[int]
+    unit: Floats | None
+    known: float
+
+
+class TextEmbedder:
+    """A version with a `TextTable` sums its rows.
+
+    Any other sums word vectors, the common ones weighted down.
+    """
+
+    def __init__(self, words: Words, resolver: Resolver, limits: Limits) -> None:
+        self._words, self._stored, self._resolver, self._limits = words, words.stored, resolver, limits
+        self._table = self._stored.parts.get(TextTable)
+        self._unseen = lru_cache(CACHED)(self._find_unseen)
+
+    def embed(self, texts: Sequence[str]) -> TextVectors:
+        self._check(texts)
+        stored = self._stored
+        if joins_phrases := bool(stored.phrases) and not self._table and not stored.is_imported:
+            spans = map(self._words.spans, texts)
+            texts = [
+                " ".join(span.token.replace(" ", _IN_PHRASE) for span in each) or text
+                for each, text in zip(spans, texts, strict=True)
+            ]
+        segment = Segment(
+            str if joins_phrases else self._spaced_import if stored.is_imported else stored.tokenizer.spaced
         )
-    half_weight_at = _HALF_WEIGHT_AT * stored.total_count
-    units, counts = list[Floats](), list[int]()
+        lines = "".join([tamed(text).replace("\n", " ") + "\n" for text in texts])
+        sequence = segment.encode(scan(lines.encode()))
+        tokens = segment.words.lines().decode().split("\n")[:-1]
+        if joins_phrases:
+            tokens = [token.replace(_IN_PHRASE, " ") for token in tokens]
+        rows, known = self._rows(tokens)
+        vectors, shares = _pool(sequence, rows, known, len(texts), self._table is not None)
+        if len(empty := np.flatnonzero(~vectors.any(axis=1))):
+            vectors[empty] = hashed_rows([texts[at].strip() for at in empty.tolist()], vectors.shape[1])
+        return TextVectors(vectors, shares, len(sequence) - len(texts))
 
-    @cache
-    def row(word: str, token: str) -> int:
-        found = resolver.find(word, token, "auto") if len(token) <= limits.token_bytes else None
-        if found is None:
-            return -1
-        units.append(found.unit)
-        counts.append(0 if found.id is None else stored.counts[found.id])
-        return len(units) - 1
+    def _check(self, texts: Sequence[str]) -> None:
+        limits = self._limits
+        if isinstance(texts, str):
+            raise InvalidInput("invalid_request", "Give a list of texts, not one string.")
+        if len(texts) > limits.batch or sum(map(len, texts)) > limits.batch_characters:
+            raise TooLarge(
+                "batch_too_large",
+                f"A batch may hold up to {limits.batch:,} texts and {limits.batch_characters:,} characters. "
+                "Split it.",
+            )
+        if not all(texts):
+            empty = ", ".join(f"`input[{at}]`" for at, text in enumerate(texts) if not text)
+            raise InvalidInput("empty_text", f"An empty text has no vector: {empty}.")
 
-    @cache
-    def rows(piece: str) -> list[int]:
-        return [
-            row(piece[start:end], token)
-            for token, start, end in stored.tokenizer.spans(piece, stored.phrases)
-        ]
+    def _spaced_import(self, pieces: str) -> str:
+        found = pieces.split("\n")[:-1]
+        for at in np.flatnonzero(self._stored.words.find_all(found) < 0).tolist():
+            found[at] = " ".join(span.token for span in self._words.imported_spans(found[at]))
+        return "".join([piece + "\n" for piece in found])
 
-    members, starts = list[int](), [0]
-    for text in texts:
-        # Only a phrase reaches across white space.
-        members += chain.from_iterable(map(rows, [text] if stored.phrases else pieces(text)))
-        starts.append(len(members))
-    table = np.array(units, np.float32).reshape(-1, stored.units.shape[1])
-    table *= (half_weight_at / (half_weight_at + np.array(counts)))[:, None]
-    sums = sum_rows(table, np.array(starts), np.array(members, np.intp))
-    lengths = np.linalg.norm(sums, axis=1, keepdims=True)
-    if not lengths.all():
-        at = int(lengths.argmin())
-        raise InvalidInput(
-            "no_known_word", f"`input[{at}]` holds no word that the model knows: {texts[at][:80]!r}."
-        )
-    return Pooled((sums / lengths).astype(np.float32), len(members))
+    def _rows(self, tokens: list[str]) -> tuple[Floats, Floats]:
+        """What each token adds, and how much of it is known."""
+        ids = self._stored.words.find_all(tokens)
+        ids[self._stored.lengths[ids] == 0] = -1
+        rows, known = self._word_rows(np.maximum(ids, 0)), np.ones(len(tokens), np.float32)
+        if not len(places := np.flatnonzero(ids < 0)):
+            return rows, known
+        names = [tokens[at] for at in places.tolist()]
+        unseen = list(map(self._unseen, names))
+        known[places] = [each.known for each in unseen]
+        rows[places] = hashed_rows(names, rows.shape[1]) * (self._table.bridge[-1, 0] if self._table else 1)
+        rows[places[known[places] == 1]] = 0
+        if guessed := [at for at, each in enumerate(unseen) if each.unit is not None]:
+            units = np.array([unseen[at].unit for at in guessed])
+            rows[places[guessed]] *= 1 - _GUESSED_SHARE if self._table else 0
+            rows[places[guessed]] += _GUESSED_SHARE * self._bridged(units) if self._table else units
+        if parts := [
+            (place, word) for place, each in zip(places.tolist(), unseen, strict=True) for word in each.words
+        ]:
+            owners, words = np.array(parts).T
+            _add_rows(rows, owners.copy(), self._word_rows(words))
+        return rows, known
+
+    def _word_rows(self, ids: NDArray[np.intp]) -> Floats:
+        stored, table = self._stored, self._table
+        if not table:
+            half_weight_at = _HALF_WEIGHT_AT * stored.total_count
+            return (
+                stored.units[ids]
+                * (half_weight_at / (half_weight_at + stored.counts[ids])).astype(np.float32)[:, None]
+            )
+        places = table.word_rows[ids]
+        rows = table.rows[places] * table.scales[places, None]
+        if len(rare := np.flatnonzero(places < 0)):
+            spelt = hashed_rows(stored.words.take(ids[rare].tolist()), rows.shape[1]) * table.bridge[-1, 0]
+            rows[rare] = (1 - _GUESSED_SHARE) * spelt + _GUESSED_SHARE * self._bridged(
+                stored.units[ids[rare]]
+            )
+        return rows
+
+    def _bridged(self, units: Floats) -> Floats:
+        assert self._table
+        # One row at a time, so that no vector depends on what else is in its batch.
+        return unit_rows(np.matmul(units[:, None], self._table.bridge[:-1])[:, 0]) * self._table.bridge[-1, 0]
+
+    def _find_unseen(self, token: str) -> _Unseen:
+        words = self._words
+        if self._stored.is_of_items or len(token) > self._limits.token_bytes:
+            return _Unseen([], None, 0)
+        if not token.isalpha():
+            spelt = [at for at in map(words.known, words.spellings(token)[:1]) if at is not None]
+            parts = (
+                [at for at in map(words.known, pieces) if at is not None]
+                if len(pieces := _PARTS(token)) > 1
+                else []
+            )
+            return _Unseen(spelt or parts, None, 1 if spelt else len(parts) / len(pieces))
+        found = self._resolver.find(token, token, "subword" if words.is_rare(token) else "auto")
+        if found and found.id is not None:
+            return _Unseen([found.id], None, 1)
+        return _Unseen([], found.unit if found else None, 0)
+
+
+def hashed_rows(tokens: Sequence[str], width: int) -> Floats:
+    """A fixed unit vector for each token, nearly at right angles to any other.
+
+    Stored vectors depend on this.
+    """
+    keys = (code_key(token).encode(errors="replace") for token in tokens)
+    return _signs(np.fromiter(map(crc32, keys), np.uint64, len(tokens)), width)
+
+
+@compiled()
+def _signs(seeds: NDArray[np.uint64], width: int) -> Floats:
+    rows, size = np.empty((len(seeds), width), np.float32), np.float32(max(width, 1) ** -0.5)
+    for at, bits in enumerate(seeds):
+        for first in range(0, width, 32):
+            bits = (bits ^ bits >> np.uint64(29)) * np.uint64(0xBF58476D1CE4E5B9) + np.uint64(
+                0x9E3779B97F4A7C15
+            )
+            bits = (bits ^ bits >> np.uint64(32)) * np.uint64(0x94D049BB133111EB)
+            for bit in range(min(32, width - first)):
+                rows[at, first + bit] = size if bits >> np.uint64(32 + bit) & np.uint64(1) else -size
+    return rows
+
+
+@compiled()
+def _add_rows(rows: Floats, owners: NDArray[np.intp], added: Floats) -> None:
+    for at, owner in enumerate(owners):
+        rows[owner] += added[at]
+
+
+@compiled(fastmath=True)
+def _pool(
+    sequence: Ids, rows: Floats, known: Floats, texts: int, damps_repeats: bool
+) -> tuple[Floats, Floats]:
+    """`sequence` holds the texts' tokens, with a BREAK after each text."""
+    vectors, shares = np.zeros((texts, rows.shape[1]), np.float32), np.zeros(texts, np.float32)
+    times, start, text = np.zeros(len(rows), np.int32), 0, 0
+    for end, token in enumerate(sequence):
+        if token != BREAK:
+            times[token] += 1
+            shares[text] += known[token]
+            continue
+        vector, square = vectors[text], np.float32(0)
+        for token in sequence[start:end]:
+            count = times[token]
+            if count:
+                weight, row = (
+                    np.float32(1 + np.log(count) if damps_repeats and count > 1 else count),
+                    rows[token],
+                )
+                for column in range(len(vector)):
+                    vector[column] += weight * row[column]
+                times[token] = 0
+        for value in vector:
+            square += value * value
+        vector *= np.float32(1) / max(np.sqrt(square), np.float32(1e-20))
+        shares[text] /= max(end - start, 1)
+        start, text = end + 1, text + 1
+    return vectors, shares

@@ -1,8 +1,8 @@
 """Words as the keys that type them, and what is known about each key."""
 
 import unicodedata
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,17 +26,41 @@ _STROKED = {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"}
 
 def fold(text: str) -> str:
     """Without case or accents, and with Hangul as its keystrokes. Stored models depend on this."""
-    return text.lower() if text.isascii() else "".join(map(_fold_character, text))
+    return text.lower() if text.isascii() else text.translate(_FOLDED)
 
 
 def encode(folded: str) -> Letters:
     return np.frombuffer(bytearray(folded.encode("utf-16-le", "surrogatepass")), np.uint16)
 
 
-@lru_cache(1 << 15)
-def _fold_character(character: str) -> str:
-    parts = unicodedata.normalize("NFKD", character).casefold()
-    return "".join(_STROKED.get(part) or _jamo(part) for part in parts if not "\u0300" <= part <= "\u036f")
+def has_digit(word: str) -> bool:
+    return not word.isalpha() and any(map(str.isdigit, word))
+
+
+class Spellings(NamedTuple):
+    """Folded words, end to end, each closed by a zero."""
+
+    letters: Letters
+    ends: NDArray[np.int64]  # where the zeros are
+
+    @classmethod
+    def of(cls, words: Sequence[str]) -> "Spellings":
+        letters = encode(fold("".join([word.replace("\0", "") + "\0" for word in words])))
+        return cls(letters, np.flatnonzero(letters == 0))
+
+
+class _Folded(dict[int, str]):
+    def __missing__(self, code: int) -> str:
+        parts = unicodedata.normalize("NFKD", chr(code)).casefold()
+        folded = "".join(
+            _STROKED.get(part) or _jamo(part) for part in parts if not "\u0300" <= part <= "\u036f"
+        )
+        if code < 1 << 16:  # which bounds the table
+            self[code] = folded
+        return folded
+
+
+_FOLDED = _Folded()
 
 
 def _jamo(letter: str) -> str:

@@ -18,7 +18,7 @@ _UNSPACED = re.compile(
     "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005-\u3007\u3041-\u30ff\u31f0-\u31ff\u3400-\u4dbf"
     "\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003ffff]+"
 )
-_WORD_OR_NEWLINE = regex.compile(
+WORD_OR_NEWLINE = regex.compile(
     r"""
     [\p{L}\p{N}] [\p{L}\p{N}\p{M}]*+
     (?:
@@ -45,7 +45,12 @@ def normalized(text: str, lowercase: bool) -> str:
 
 def spaced(normal: str) -> str:
     """The words of normalised text, with spaces between them and its line ends kept."""
-    return " ".join(_WORD_OR_NEWLINE.findall(_UNSPACED.sub(_segmented, normal)))
+    return " ".join(WORD_OR_NEWLINE.findall(segmented(normal)))
+
+
+def segmented(normal: str) -> str:
+    """With spaces between the words of scripts that are written without them."""
+    return _UNSPACED.sub(_words_of, normal)
 
 
 def _replaced(text: str, replacements: dict[str, str]) -> str:
@@ -54,7 +59,7 @@ def _replaced(text: str, replacements: dict[str, str]) -> str:
     return text
 
 
-def _segmented(run: re.Match[str]) -> str:
+def _words_of(run: re.Match[str]) -> str:
     from icu4py.breakers import WordBreaker  # loaded only by text that needs it
 
     return f" {' '.join(WordBreaker(run[0], ''))} "

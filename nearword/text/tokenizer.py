@@ -11,11 +11,15 @@ import regex
 
 from nearword.errors import InvalidInput, NotFound
 from nearword.options import TokenizerKind
-from nearword.text import rules_1
+from nearword.text import rules_1, rules_2
 
 PHRASE_WORDS = 4  # the most words in a phrase
-_RULES = {1: rules_1}  # by revision
+_RULES = {1: rules_1, 2: rules_2}  # by revision
 _GRAPHEME = regex.compile(r"\X")
+# Normalising a run of marks, or cutting a run of flags into graphemes, takes quadratic time.
+_PILES = regex.compile(
+    r"(?<=[\p{M}\p{Cf}\uff9e\uff9f]{30})[\p{M}\p{Cf}\uff9e\uff9f]+|\p{Regional_Indicator}{30,}"
+)
 pieces = re.compile(r"[^ \t-\r]+").findall  # what stands between white space
 
 
@@ -43,11 +47,11 @@ class Tokenizer:
         return self._spaced(self.normalized(text))
 
     def split(self, text: str) -> list[str]:
-        return pieces(self.spaced(_encodable(text)))
+        return pieces(self.spaced(tamed(text)))
 
     def spans(self, text: str, phrases: Collection[str] = ()) -> list[Span]:
         """The tokens of `split` and where they stand. The longest match in `phrases` is one token."""
-        single, joined, at = list(self._located(_encodable(text))), [], 0
+        single, joined, at = list(self._located(tamed(text))), [], 0
         if not phrases:
             return single
         tokens = [span.token for span in single]
@@ -126,6 +130,8 @@ def _decomposed(text: str) -> str:
     return unicodedata.normalize("NFD", text)
 
 
-def _encodable(text: str) -> str:
-    """JSON can carry half a surrogate pair, which UTF-8 cannot."""
-    return text.encode(errors="replace").decode()
+def tamed(text: str) -> str:
+    """The text at its own length, without piles of marks, or half surrogate pairs, which JSON can carry."""
+    if text.isascii():
+        return text
+    return _PILES.sub(lambda pile: " " * len(pile[0]), text.encode(errors="replace").decode())

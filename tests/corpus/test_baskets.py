@@ -117,7 +117,7 @@ def test_items_that_are_bought_together_become_neighbours():
     model = nearword.train(baskets, items=True, dim=12, device="cpu")
     assert purity(model, [[sku.replace(" ", "_") for sku in shelf] for shelf in shelves]) > 0.95
     assert model.similar("SKU 1") == model.similar("SKU_1")
-    assert model.stored.ngrams is None
+    assert (model.stored.ngrams, model.stored.origin["options"]["window"]) == (None, 20)
     further = nearword.train([["SKU 1", "New &amp; 7"]] * 50, base=model, device="cpu")
     assert "New_&amp;_7" in further.stored.words and further.stored.origin["options"]["items"] is True
 

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nearword.corpus.encoding import blocks as splitting
-from nearword.corpus.encoding import encoder
+from nearword.corpus.encoding import encoder, segments
 from nearword.corpus.encoding.interner import BREAK
 from nearword.errors import TooLarge
 from nearword.limits import Limits
@@ -32,7 +32,7 @@ def test_encoding_equals_tokenising_each_line(tmp_path_factory, kind, lines, cut
     expected = [words for line in lines if (words := tokenizer.split(line))]
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(splitting, "_BLOCK_BYTES", 100)
-        patch.setattr(encoder, "_SEGMENT_STRINGS", 8)
+        patch.setattr(segments, "_SEGMENT_STRINGS", 8)
         blocks = [data[at : at + cut] for at in range(0, len(data), cut)]
         corpus, documents = encoded(tmp_path_factory.mktemp("corpus"), blocks, tokenizer=tokenizer)
     assert documents == expected

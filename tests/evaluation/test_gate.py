@@ -20,7 +20,9 @@ def test_rotation_makes_versions_comparable_and_changes_no_neighbour(live):
     assert compare(plain.stored, live, True)["mean_cosine"] < 0.7
     assert compare(rotated.stored, live, True)["mean_cosine"] > 0.85
     for word in (CLUSTERS[0][0], CLUSTERS[0][0] + "s"):
-        before, after = (dict(model.similar(word, 20, resolve="subword")) for model in (plain, rotated))
+        before, after = (
+            dict(model.similar(word, 20, raw=True, resolve="subword")) for model in (plain, rotated)
+        )
         assert after == pytest.approx(before, abs=1e-5)
 
 

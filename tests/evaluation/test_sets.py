@@ -65,7 +65,7 @@ def test_whole_queries_keep_their_cells():
         ['½, 3; pipe 12"', "½ … pipe"],
     ]
     text = "\n".join(map("\t".join, [["query", "corrected"], *rows]))
-    assert read(text) == {"kind": "typos", "rows": rows}
+    assert read(text) == {"kind": "corrections", "rows": rows}
 
 
 @pytest.mark.parametrize(
@@ -117,5 +117,5 @@ def test_a_changed_file_gives_whole_rows_or_is_refused(text, data):
         text = text[:at] + data.draw(st.text('\t\n ,;"#1a', max_size=2)) + text[at + 2 :]
     with suppress(InvalidInput):
         found = read(text)
-        width = {"typos": 2, "similarity": 3, "analogy": 4}[found["kind"]]
+        width = {"typos": 2, "corrections": 2, "similarity": 3, "analogy": 4}[found["kind"]]
         assert found["rows"] and all(len(row) == width and "" not in row for row in found["rows"])

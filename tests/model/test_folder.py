@@ -58,9 +58,9 @@ def test_the_checksums_of_earlier_formats_are_checked(tmp_path, archive):
 
 
 def test_serving_needs_none_of_the_tables_for_training(folder):
-    needed = {name for name in read_folder(folder).arrays if not name.startswith("trained_")}
+    needed = {name for name in read_folder(folder).arrays if not name.startswith("base_")}
     size = served_bytes(folder)
-    (folder / "trained_inputs.npy").unlink()
+    (folder / "base_inputs.npy").unlink()
     assert set(read_folder(folder, training=False).arrays) == needed
     assert served_bytes(folder) == size
 

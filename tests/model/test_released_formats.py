@@ -20,6 +20,8 @@ def test_a_stored_model_answers_as_it_did(format, tmp_path):
     for word, vector in answers["vectors"].items():
         assert model.vector(word, normalize=False, resolve="subword") == pytest.approx(vector, abs=1e-6)
     for word, neighbours in answers["neighbours"].items():
-        assert dict(model.similar(word, 3)) == pytest.approx(neighbours, abs=1e-5)
+        assert dict(model.similar(word, 3, raw=True)) == pytest.approx(neighbours, abs=1e-5)
+    for text, vector in answers.get("texts", {}).items():
+        assert model.embed([text])[0] == pytest.approx(vector, abs=1e-6)
     assert model.resolve("enviroment").resolved == "environment"
     assert train_model(LOG, model.stored, epochs=1).similarity("laptop", "keyboard") > 0.5

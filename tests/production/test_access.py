@@ -35,7 +35,7 @@ def test_every_route_asks_for_the_right_key(locked):
                 locked.request(method, url, headers=headers).status_code
                 for headers in ({}, bearer(WRITE[:-1]), bearer(READ), {"x-api-key": READ}, bearer(WRITE))
             ]
-            is_read = method == "get" or path in ("/similar", "/vector", "/v1/embeddings")
+            is_read = method == "get" or path in ("/similar", "/vector", "/expand", "/v1/embeddings")
             expected = (
                 [0] * 5 if path in PUBLIC else [401, 401, 0, 0, 0] if is_read else [401, 401, 403, 403, 0]
             )

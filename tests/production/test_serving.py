@@ -51,7 +51,10 @@ def test_lists_follow_on_a_replica_and_outlast_an_outage(registry, monkeypatch):
     registry.lists.put("m", "reject", lists["reject"])
     models.refresh()
     listed = models.if_open("m").model
-    assert (bare.lists, listed.lists, registry.open_version("m@1").lists) == ({}, lists, lists)
+    allowed = [
+        each.lists.allows(*lists["reject"][0]) for each in (bare, listed, registry.open_version("m@1"))
+    ]
+    assert allowed == [True, False, False]
     assert listed.stored is bare.stored
 
     registry.evaluation_sets.put("m", "unrelated", {})
@@ -59,10 +62,10 @@ def test_lists_follow_on_a_replica_and_outlast_an_outage(registry, monkeypatch):
     assert models.if_open("m").model is listed
     with monkeypatch.context() as patch:
         patch.setattr(registry.database, "engine", None)
-        assert models.get("m@1").model.lists == lists
+        assert not models.get("m@1").model.lists.allows(*lists["reject"][0])
     registry.lists.remove("m", "reject")
     models.refresh()
-    assert models.if_open("m").model.lists == models.if_open("m@1").model.lists == {}
+    assert not any(models.if_open(name).model.lists.removes for name in ("m", "m@1"))
 
 
 def test_a_replica_says_while_an_earlier_version_answers(tmp_path):
@@ -109,5 +112,5 @@ def test_a_replica_fetches_and_counts_only_what_lookups_need(tmp_path, s3):
     models = ServedModels(registry)
     assert models.get("m").model.stored.trained is None
     assert models.sizes() == [sum(path.stat().st_size for path in tmp_path.glob("cache/models/*/*"))]
-    assert not any(tmp_path.glob("cache/models/*/trained_*"))
+    assert not any(tmp_path.glob("cache/models/*/base_*"))
     assert registry.open_version("m").stored.trained

@@ -127,7 +127,7 @@ def test_a_rare_word_with_a_meaning_of_its_own_is_kept():
     model = train_model(
         LOG + ["beans kettle monitro coffee milk"] * 15, dim=12, epochs=5, algorithm="skipgram", threads=1
     )
-    assert [term.match for term in model.expand("monitro keybaord")] == ["exact", "corrected"]
+    assert model.expand("monitro kettle choclate").corrected == "monitro kettle chocolate"
 
 
 spellings = st.text("abcд", min_size=1, max_size=9)

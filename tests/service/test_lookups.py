@@ -11,8 +11,8 @@ def vector(server, word, **params):
     return np.array(server.json("/vector", word=word, **params)["vector"])
 
 
-def test_similar_lists_the_cluster_by_exact_cosine(server):
-    reply = server.json("/similar", word=WORD.upper(), k=5)
+def test_raw_similar_lists_the_cluster_by_exact_cosine(server):
+    reply = server.json("/similar", word=WORD.upper(), k=5, raw=True)
     results = reply.pop("results")
     assert reply == {
         "model": "default",
@@ -21,6 +21,7 @@ def test_similar_lists_the_cluster_by_exact_cosine(server):
         "match": "exact",
         "resolved": WORD,
         "confidence": 1,
+        "forms": [],
     }
     assert len(results) == 5
     assert {result["word"] for result in results} <= set(CLUSTERS[0]) - {WORD}
@@ -108,7 +109,8 @@ def test_openapi_describes_the_training_options(server):
     ("query", "status"),
     [
         (f"word=x&word={WORD}&k=9&k=2", 200),
-        (f"word=+{WORD}%21&k=%32&unknown=1", 200),
+        (f"word=+{WORD}%21&k=%32", 200),
+        (f"word={WORD}&kk=2", 422),
         (f"word={WORD}&k=2.0", 200),
         (f"word={WORD}&k=", 422),
         (f"word={WORD}&resolve=any", 422),

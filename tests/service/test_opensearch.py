@@ -1,5 +1,7 @@
 """One test, so that OpenSearch starts once however the tests are shared out."""
 
+import random
+
 import pytest
 
 from tests.support.opensearch import opensearch, recipe
@@ -24,13 +26,13 @@ DOCUMENTS = ["keyboard with a cable", "the garden shovel", "wireless charger", "
 
 def test_opensearch_loads_the_rules_and_runs_the_recipe(server):
     program, manual = need("opensearch"), recipe()
-    odd_texts = [" ".join([*ODD[at % len(ODD) :], *ODD[: at % len(ODD)]]) for at in range(300)]
+    odd_texts = [" ".join(random.Random(seed).sample(ODD, 8)) for seed in range(300)]
     server.train("engine", LOG + odd_texts, tokenizer="whitespace", threads=1)
 
     def rules(**params):
         return server.get("/models/engine/synonyms", params=params).text
 
-    every_kind = {"kind": ["misspellings", "forms", "related"], "k": 20, "min_score": 0.3}
+    every_kind = {"kind": ["misspellings", "forms", "related"], "k": 20, "min_score": 0.3, "mutual": False}
     with opensearch(program) as engine:
 
         def found(query):

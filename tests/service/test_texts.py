@@ -1,6 +1,7 @@
 import numpy as np
 import openai
 import pytest
+from langchain_openai import OpenAIEmbeddings
 
 from tests.support.planted import CLUSTERS
 from tests.support.server import problem
@@ -17,7 +18,7 @@ def test_expand_keeps_corrects_and_relates(server):
     query = f"«{STRANGER.upper()}», {TYPO} щщщщ"
     reply = server.json("/expand", q=query, k=2)
     known, misspelt, unknown = terms = reply.pop("terms")
-    assert reply == {"model": "default", "version": 1}
+    assert reply["corrected"] == query.replace(TYPO, COMMON)
     assert [(term["text"], term["match"], term["resolved"]) for term in terms] == [
         (STRANGER.upper(), "exact", STRANGER),
         (TYPO, "corrected", COMMON),
@@ -54,8 +55,9 @@ def test_the_openai_client_gets_vectors(server):
         texts = [f"{COMMON} {RARE}", STRANGER]
         packed = client.embeddings.create(model="default@live", input=texts)  # it asks for base64
         plain = client.embeddings.create(
-            model="default@1", input=texts, encoding_format="float", dimensions=12
+            model="default@1", input=texts, encoding_format="float", dimensions=256
         )
+        listed = [model.id for model in client.models.list()]
         with pytest.raises(openai.UnprocessableEntityError) as refusal:
             client.embeddings.create(model="default@1", input=[[1, 2]])
     assert refusal.value.code == "token_ids"
@@ -64,29 +66,32 @@ def test_the_openai_client_gets_vectors(server):
     vectors = [item.embedding for item in packed.data]
     np.testing.assert_allclose(vectors, [item.embedding for item in plain.data], atol=1e-7)
     np.testing.assert_allclose(np.linalg.norm(vectors, axis=1), 1, atol=1e-6)
-    np.testing.assert_allclose(vectors[1], server.json("/vector", word=STRANGER)["vector"], atol=1e-6)
+    assert [item.known for item in packed.data] == [1, 1]
+    assert {"default@live", "default@1"} <= set(listed)
 
 
-def test_frequent_words_weigh_less_and_unknown_ones_nothing(server):
-    text, noisy, rare, frequent = (
-        np.array(embed(server, given).json()["data"][0]["embedding"])
-        for given in (f"{RARE} {STRANGER}", f"{RARE}, щщщщ {STRANGER}!", RARE, STRANGER)
+def test_langchain_sends_its_default_batches(server):
+    embeddings = OpenAIEmbeddings(
+        base_url=f"http://127.0.0.1:{server.port}/v1",
+        api_key="none",
+        model="default@1",
+        check_embedding_ctx_length=False,
+        http_client=openai.DefaultHttpxClient(trust_env=False),
     )
-    assert text @ rare > 0.95 > 0.6 > text @ frequent > rare @ frequent
-    np.testing.assert_allclose(text, noisy)
+    chunks = [f"{COMMON} {STRANGER}, {RARE}. " * 150 + str(at) for at in range(1000)]
+    assert np.shape(embeddings.embed_documents([*chunks, "---"])) == (1001, 256)
 
 
 @pytest.mark.parametrize(
     ("given", "fields", "status", "code", "named"),
     [
-        ([COMMON, "щщщщ"], {}, 422, "no_known_word", "input[1]"),
-        ("", {}, 422, "no_known_word", "input[0]"),
+        ([COMMON, "", ""], {}, 422, "empty_text", "`input[1]`, `input[2]`"),
         ([1, 2], {}, 422, "token_ids", "input[0]"),
         ([COMMON, [1]], {}, 422, "token_ids", "input[1]"),
         ([], {}, 422, "invalid_request", "input"),
         (COMMON, {"model": "default"}, 422, "version_needed", "NAME@live"),
-        (COMMON, {"dimensions": 8}, 422, "invalid_request", "12"),
-        (["a " * 300_000] * 2, {}, 413, "batch_too_large", "characters"),
+        (COMMON, {"dimensions": 8}, 422, "invalid_request", "256"),
+        (["a " * 300_000] * 30, {}, 413, "batch_too_large", "characters"),
     ],
 )
 def test_bad_texts_are_named(server, given, fields, status, code, named):

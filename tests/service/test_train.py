@@ -49,7 +49,7 @@ def test_order_lines_become_baskets_and_a_later_version_stays_one_of_items(serve
     for more in {"items": True}, {"base": "orders@1"}:
         job = server.post("/train", params=asked | more | {"group_by": "invoice"}, content=orders).json()
         assert (job["corpus"]["documents"], job["corpus"]["fields"]) == (300, ["sku"])
-        assert job["options"].items() >= {"items": True, "algorithm": "skipgram"}.items()
+        assert job["options"].items() >= {"items": True, "algorithm": "skipgram", "window": 20}.items()
     near = server.json("/similar", model="orders", word=f"{CLUSTERS[0][0].upper()} 1", k=1)["results"]
     assert near[0]["word"] in [f"{word.upper()}_1" for word in CLUSTERS[0]]
     assert "`id_field` is for files" in problem(server.submit(id_field="sku"), 422, "invalid_option")

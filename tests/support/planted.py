@@ -39,10 +39,15 @@ def train_model(texts, base=None, **options):
     return Model(learn_texts(texts, base, **options).indexed())
 
 
-def purity(model, clusters, k=3):
+def purity(model, clusters, k=3, raw=None):
     """The share of each word's k nearest neighbours that are in its own cluster."""
     return np.mean(
-        [near.word in cluster for cluster in clusters for word in cluster for near in model.similar(word, k)]
+        [
+            near.word in cluster
+            for cluster in clusters
+            for word in cluster
+            for near in model.similar(word, k, raw=raw)
+        ]
     )
 
 

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nearword.errors import InvalidInput, NotFound
-from nearword.text.tokenizer import Tokenizer
+from nearword.text.tokenizer import Tokenizer, tamed
 
 # Models in use hold this spec. If a change breaks a row below, it needs a new revision, not a new row.
 REVISION_1 = {"kind": "words", "lowercase": True, "revision": 1}
@@ -36,9 +36,9 @@ def test_a_stored_model_keeps_its_tokenisation(text, tokens):
 
 
 def test_new_models_store_a_revision_and_later_ones_are_refused():
-    assert Tokenizer().as_dict() == REVISION_1
+    assert Tokenizer().as_dict() == REVISION_1 | {"revision": 2}
     with pytest.raises(InvalidInput, match="Upgrade"):
-        Tokenizer.from_dict(REVISION_1 | {"revision": 2})
+        Tokenizer.from_dict(REVISION_1 | {"revision": 3})
 
 
 def test_case_can_be_kept_and_whitespace_changes_nothing():
@@ -89,3 +89,25 @@ def test_the_segmenter_loads_only_for_text_that_needs_it():
         "Tokenizer().split('car ёж 차'); assert 'icu4py' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+@pytest.mark.parametrize(
+    ("text", "tokens"),
+    [
+        ("3/4 in., 1-1/2x3/8 and/or 24/7", "3/4 in 1-1/2x3/8 and or 24/7"),
+        ("1½ ¾ 12×24", "1 1/2 3/4 12x24"),
+        ("за́мок, ё́ж, сло̀во, ѐж, йод, café", "замок еж слово еж йод café"),
+        ("L’eau d'été qu'il jusqu'à aujourd'hui", "l eau d été qu il jusqu à aujourd'hui"),
+        ("don't it's o'brien l'5", "don't it's o'brien l'5"),
+    ],
+)
+def test_revision_2(text, tokens):
+    tokenizer = Tokenizer.from_dict(REVISION_1 | {"revision": 2})
+    assert tokenizer.split(text) == [span.token for span in tokenizer.spans(text)] == tokens.split()
+
+
+@pytest.mark.parametrize("pile", ["\u0301\u0316", "\u0301\u200d", "🇫🇷"])
+def test_piles_of_marks_and_flags_never_reach_the_quadratic_steps(pile):
+    text = f"Éa{pile * 60_000} car"
+    assert len(tamed(text)) == len(text) and len(tamed(text).replace(" ", "")) < 40
+    assert Tokenizer().spans(text)[-1] == ("car", len(text) - 3, len(text))

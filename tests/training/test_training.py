@@ -40,7 +40,7 @@ def recovery(request):
                 both_summed = options["algorithm"] == "fasttext-cbow"
                 options |= {"epochs": 5, "lr": 0.005} if both_summed else {"epochs": 2, "lr": 0.05}
         model = train_model(planted_texts(clusters, documents, length), **options)
-        return purity(model, clusters, min(3, len(clusters[0]) - 2))
+        return purity(model, clusters, min(3, len(clusters[0]) - 2), raw=interpreted)
 
     return recovery
 
@@ -113,7 +113,7 @@ def test_a_word_that_never_had_a_neighbour_gets_no_random_vector():
 
 def chunks_of(tmp_path, tokens, chunk_tokens=3000, **options):
     np.array(tokens, np.int32).tofile(tmp_path / "tokens")
-    chunks = Chunks(tmp_path / "tokens", max(tokens) + 1, Options(**options))
+    chunks = Chunks(tmp_path / "tokens", max(tokens) + 1, Options(**{"window": 5} | options))
     return [chunks.read(spans) for spans in chunks.deal(chunk_tokens, np.random.default_rng(0))]
 
 

@@ -5,12 +5,12 @@ import sys
 import typer
 
 from nearword.errors import NearwordError
-from nearword_app.cli import demo, jobs, lookups, models, operate
+from nearword_app.cli import demo, jobs, lists, lookups, models, operate
 from nearword_app.cli.output import Exit, Failure, say
 
 # Typer's help in Rich would take longer to import than all the rest.
 app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None)
-for module in (demo, jobs, lookups, models, operate):
+for module in (demo, jobs, lists, lookups, models, operate):
     app.add_typer(module.commands)
 
 
@@ -18,8 +18,8 @@ for module in (demo, jobs, lookups, models, operate):
 def nearword() -> None:
     """Learns word vectors from your text and serves them.
 
-    Start with `nearword demo`. Other than `demo`, `serve`, `worker` and `migrate`, the commands call a
-    running service.
+    Start with `nearword demo`. Other than `demo`, `serve`, `worker`, `migrate`, `backup` and `restore`, the
+    commands call a running service.
     """
 
 

@@ -1,7 +1,7 @@
 """Calls a running service."""
 
 import io
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -40,13 +40,18 @@ class Client:
     def get(self, *path: str, **query: Any) -> Any:
         return self.call("GET", *path, query=query)
 
-    def upload(self, *path: str, part: str, files: Sequence[Path], query: dict[str, Any]) -> Any:
+    def upload(self, *path: str, parts: Mapping[str, Sequence[Path] | None], query: dict[str, Any]) -> Any:
+        files = [(part, file) for part, sent in parts.items() for file in sent or ()]
         if not files:
             return self.call("POST", *path, query=query)
         with progress_bar() as bar:
-            size = sum(file.stat().st_size for file in files) if all(map(Path.is_file, files)) else None
+            size = (
+                sum(file.stat().st_size for _, file in files)
+                if all(file.is_file() for _, file in files)
+                else None
+            )
             sent = partial(bar.advance, bar.add_task("uploading", total=size, note=""))
-            form = [(part, (inert(file.name), _LazyFile(file, sent))) for file in files]
+            form = [(part, (inert(file.name), _LazyFile(file, sent))) for part, file in files]
             return self.call("POST", *path, query=query, files=form)
 
     @contextmanager

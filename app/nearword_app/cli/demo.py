@@ -50,7 +50,7 @@ def demo(
         if_untrained.callback(shutil.rmtree, folder, ignore_errors=True)
         corpus = files or [_write_docstrings(folder / "docstrings.txt")]
         _wait_until_up(client, process, folder)
-        job = until_ended(client, client.upload("train", part="corpus", files=corpus, query=training))
+        job = until_ended(client, client.upload("train", parts={"corpus": corpus}, query=training))
         check_succeeded(job)
         if_untrained.pop_all()
         print(summary(job), end="\n\n")

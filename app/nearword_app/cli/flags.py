@@ -23,6 +23,10 @@ Model = Annotated[str, Option("--model", "-m", help="NAME for the live version, 
 Files = Annotated[list[Path] | None, Argument(metavar="FILE", exists=True, dir_okay=False)]
 
 
+def files_option(help: str) -> Any:
+    return Option(metavar="FILE", exists=True, dir_okay=False, help=f"{help} Repeatable.")
+
+
 @dataclass
 class Remote:
     """The service to call, and how to show its replies."""

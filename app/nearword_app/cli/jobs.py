@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from typer import Argument, Option, Typer
 
 from nearword import choices
-from nearword_app.cli.flags import Files, Remote, with_remote, with_training
+from nearword_app.cli.flags import Files, Remote, files_option, with_remote, with_training
 from nearword_app.cli.following import Job, check_succeeded, summary, until_ended
 from nearword_app.cli.output import Exit, Failure, print_rows, say
 
@@ -29,6 +29,12 @@ def train(
     training: dict[str, Any],
     files: Files = None,
     uri: Annotated[list[str] | None, Option(help="A corpus in the service's storage. Repeatable.")] = None,
+    queries: Annotated[list[Path] | None, files_option("A query log.")] = None,
+    clicks: Annotated[
+        list[Path] | None, files_option("Queries with the documents that were clicked.")
+    ] = None,
+    queries_uri: Annotated[list[str] | None, Option(help="As --uri, for the query log.")] = None,
+    clicks_uri: Annotated[list[str] | None, Option(help="As --uri, for the clicks.")] = None,
     model: Name = "default",
     base: Annotated[str | None, Option(help="NAME@VERSION whose training is to go on.")] = None,
     promote: Promote = "gated",
@@ -38,7 +44,10 @@ def train(
     if not (files or uri):
         raise Failure(Exit.BAD_INPUT, "Name the corpus: nearword train FILE...")
     query = training | {"uri": uri, "model": model, "base": base, "promote": promote}
-    job = remote.client.upload("train", part="corpus", files=files or [], query=query)
+    query |= {"queries_uri": queries_uri, "clicks_uri": clicks_uri}
+    job = remote.client.upload(
+        "train", parts={"corpus": files, "queries": queries, "clicks": clicks}, query=query
+    )
     _see_through(remote, job, promote, detach)
 
 
@@ -52,9 +61,7 @@ def import_(
     detach: Detach = False,
 ) -> None:
     """Import a fastText, word2vec or GloVe file as a new version."""
-    job = remote.client.upload(
-        "models", model, "import", part="file", files=[file], query={"promote": promote}
-    )
+    job = remote.client.upload("models", model, "import", parts={"file": [file]}, query={"promote": promote})
     _see_through(remote, job, promote, detach)
 
 

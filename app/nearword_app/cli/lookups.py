@@ -6,7 +6,7 @@ from typer import Option, Typer
 
 from nearword import choices
 from nearword_app.cli.flags import Model, Remote, with_remote
-from nearword_app.cli.output import print_rows, say
+from nearword_app.cli.output import inert, print_rows, say
 
 commands = Typer()
 
@@ -20,10 +20,47 @@ Resolve = Annotated[
 @commands.command()
 @with_remote
 def similar(
-    remote: Remote, word: str, k: K = 10, model: Model = "default", resolve: Resolve = "auto"
+    remote: Remote,
+    word: str,
+    k: K = 10,
+    raw: Annotated[bool | None, Option(help="Rank every word by plain cosine.")] = None,
+    min_count: Annotated[int | None, Option(help="The fewest uses of a result in the corpus.")] = None,
+    min_score: Annotated[float | None, Option(help="The least score of a result.")] = None,
+    model: Model = "default",
+    resolve: Resolve = "auto",
 ) -> None:
-    """List a word's nearest words."""
-    remote.show(remote.client.get("similar", word=word, k=k, model=model, resolve=resolve), _print_results)
+    """List other words that are used as a word is."""
+    filters = {"k": k, "raw": raw, "min_count": min_count, "min_score": min_score}
+    remote.show(
+        remote.client.get("similar", word=word, model=model, resolve=resolve, **filters), _print_results
+    )
+
+
+@commands.command()
+@with_remote
+def expand(
+    remote: Remote,
+    query: str,
+    k: Annotated[int | None, Option("-k", "--k", help="The most related words for each term.")] = None,
+    min_score: Annotated[float | None, Option(help="Their least cosine.")] = None,
+    min_confidence: Annotated[float | None, Option(help="The least confidence in a correction.")] = None,
+    model: Model = "default",
+) -> None:
+    """Correct a search query, and list its terms with their weights and related words."""
+    reply = remote.client.get(
+        "expand", q=query, k=k, min_score=min_score, min_confidence=min_confidence, model=model
+    )
+    remote.show(reply, _print_expansion)
+
+
+@commands.command()
+@with_remote
+def complete(remote: Remote, prefix: str, k: K = 10, model: Model = "default") -> None:
+    """Suggest how a half-typed query goes on."""
+    reply = remote.client.get("complete", q=prefix, k=k, model=model)
+    remote.show(
+        reply, lambda _: print_rows((each["text"], f"{each['score']:.4f}") for each in reply["results"])
+    )
 
 
 @commands.command()
@@ -72,6 +109,21 @@ def _remark(reply: dict[str, Any]) -> None:
 def _print_results(reply: dict[str, Any]) -> None:
     _remark(reply)
     print_rows((result["word"], f"{result['score']:.4f}") for result in reply["results"])
+    if forms := reply.get("forms"):
+        say(f"Its forms: {', '.join(form['word'] for form in forms)}")
+
+
+def _print_expansion(reply: dict[str, Any]) -> None:
+    print(inert(reply["corrected"]))
+    print_rows(
+        (
+            term["text"],
+            term["resolved"],
+            term["weight"],
+            ", ".join(each["word"] for each in term["related"]) or None,
+        )
+        for term in reply["terms"]
+    )
 
 
 def _print_vector(reply: dict[str, Any]) -> None:

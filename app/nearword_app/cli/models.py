@@ -7,8 +7,9 @@ from typing import Annotated, Any
 from typer import Argument, Option, Typer
 
 from nearword import choices
+from nearword.beir import beir_files
 from nearword.files import write_whole
-from nearword_app.cli.flags import Files, Model, Remote, with_remote
+from nearword_app.cli.flags import Model, Remote, files_option, with_remote
 from nearword_app.cli.output import Exit, Failure, print_rows, progress_bar, say
 
 commands = Typer()
@@ -34,15 +35,31 @@ def promote(remote: Remote, version: Annotated[str, Argument(metavar="NAME@VERSI
 
 @commands.command()
 @with_remote
-def evaluate(remote: Remote, files: Files = None, model: Model = "default") -> None:
-    """Score a version on similarity, analogy or typo files.
+def evaluate(
+    remote: Remote,
+    files: Annotated[list[Path] | None, Argument(metavar="FILE", exists=True)] = None,
+    judgments: Annotated[
+        list[Path] | None, files_option("Graded results of queries, clicks or TREC qrels.")
+    ] = None,
+    documents: Annotated[list[Path] | None, files_option("The records that are searched.")] = None,
+    queries: Annotated[
+        list[Path] | None, files_option("The queries, if the judgments name them by id.")
+    ] = None,
+    field: Annotated[list[str] | None, Option(help="Where a document's text is. Repeatable.")] = None,
+    id_field: Annotated[str | None, Option(help="Where a document's id is.")] = None,
+    name: Annotated[str | None, Option(help="The set's name, if it is not the file's.")] = None,
+    model: Model = "default",
+) -> None:
+    """Score a version on ratings, analogies, corrections or judged searches.
 
-    The model keeps the sets for scoring later versions. With no file, the kept sets are used.
+    A folder is read in BEIR's layout. The model keeps the sets for scoring later versions. With no file, the
+    kept sets are used.
     """
-    reply = remote.client.upload("models", model, "evaluate", part="file", files=files or [], query={})
-    columns = ("kind", "score", "used", "total")
-    rows = [[name, *map(score.get, columns)] for name, score in reply["scores"].items()]
-    remote.show(reply, lambda _: print_rows(rows, ("set", *columns)))
+    parts = {"file": files, "judgments": judgments, "documents": documents, "queries": queries}
+    if files and len(files) == 1 and files[0].is_dir():
+        parts, name = {**beir_files(files[0])}, name or files[0].resolve().name
+    query = {"field": field, "id_field": id_field, "name": name}
+    remote.show(remote.client.upload("models", model, "evaluate", parts=parts, query=query), _print_scores)
 
 
 @commands.command()
@@ -65,6 +82,26 @@ def export(
         bar.add_task("exporting", total=None, note="")
         size = write_whole(file, response.iter_bytes())
     remote.show({"file": str(file), "bytes": size}, lambda _: say(f"Wrote {size:,} bytes to {file}."))
+
+
+def _print_scores(reply: dict[str, Any]) -> None:
+    columns: tuple[str, ...] = ("kind", "score", "used", "total")
+    print_rows(
+        [[name, *map(score.get, columns)] for name, score in reply["scores"].items()], ("set", *columns)
+    )
+    for name, score in reply["scores"].items():
+        if methods := score.get("methods"):
+            columns = ("ndcg_at_10", "recall_at_100", "no_hits", "gain", "gain_interval")
+            print()
+            print_rows(
+                [[method, *map(figures.get, columns)] for method, figures in methods.items()],
+                (name, *columns),
+            )
+            for side in ("won", "lost"):
+                print()
+                print_rows(
+                    [list(each.values()) for each in score[side]], (side, "read as", "plain", "expand")
+                )
 
 
 def _print_models(models: list[dict[str, Any]]) -> None:

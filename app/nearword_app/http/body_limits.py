@@ -9,16 +9,17 @@ from starlette.types import Message, Receive
 from nearword.errors import TooLarge
 from nearword.limits import Limits
 
+MOST_LISTED = 100_000  # entries in one of the operator's lists
 _OTHER_FIELDS = 100
 
 
 class Body:
     """Stands in for ASGI's `receive`. The limits are those of a JSON body until a route calls `allow`."""
 
-    def __init__(self, receive: Receive, headers: dict[bytes, bytes], limits: Limits) -> None:
+    def __init__(self, method: str, receive: Receive, headers: dict[bytes, bytes], limits: Limits) -> None:
         self._receive, self._values, self._received = receive, _Values(), 0
         self._most_bytes = limits.record_bytes
-        self._most_items: int | None = limits.batch
+        self._most_items: int | None = 3 * MOST_LISTED if method == "PUT" else limits.batch
         self._is_streamed = False
         self.declared = int(headers.get(b"content-length", 0))
         # After an early reply the server reads on and discards, which for these could take for ever.

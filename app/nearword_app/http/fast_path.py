@@ -44,4 +44,4 @@ def _query_model(route: APIRoute) -> type[BaseModel]:
         for name, each in signature(route.endpoint).parameters.items()
         if name != "request"
     }
-    return create_model(route.name, **fields)
+    return create_model(route.name, __config__={"extra": "forbid"}, **fields)

@@ -37,7 +37,7 @@ class Middleware:
         request_id = given_id if given_id and _USABLE_ID(given_id) else next(self._ids)
         log_context.set({"request_id": request_id.decode()})
         scope["nearword.service"] = self._service
-        body = scope["nearword.body"] = Body(receive, headers, self._service.limits)
+        body = scope["nearword.body"] = Body(method, receive, headers, self._service.limits)
 
         async def sending(message: Message) -> None:
             nonlocal status

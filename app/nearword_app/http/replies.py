@@ -14,3 +14,8 @@ def reply(
     media_type: str = "application/json",
 ) -> Response:
     return Response(orjson.dumps(content, option=orjson.OPT_SERIALIZE_NUMPY), status, headers, media_type)
+
+
+def reply_from(served: tuple[str, int, object], content: Mapping[str, Any]) -> Response:
+    """Says which version answered."""
+    return reply({"model": served[0], "version": served[1], **content})

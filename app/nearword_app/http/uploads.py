@@ -1,6 +1,6 @@
 """Streams a request's files to disk, whichever way they were sent."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any
@@ -12,6 +12,7 @@ from python_multipart.exceptions import FormParserError
 from python_multipart.multipart import parse_options_header
 from starlette.concurrency import run_in_threadpool
 
+from nearword.corpus.reading.archives import CorpusFile
 from nearword.errors import InvalidInput, TooLarge
 from nearword.registry import Registry
 from nearword_app.http.body_limits import Body
@@ -29,15 +30,29 @@ class Upload:
 
     folder: Path
     names: list[str] = field(default_factory=list)
+    parts: list[str] = field(default_factory=list)  # which each file was sent as
     fields: list[tuple[str, Any]] = field(default_factory=list)  # from the query, a form or a JSON object
 
-    def new_file(self, name: str) -> IO[bytes]:
+    def files(self, part: str) -> list[CorpusFile]:
+        named = enumerate(zip(self.names, self.parts, strict=True))
+        return [
+            CorpusFile(self.folder / str(number), name)
+            for number, (name, sent_as) in named
+            if sent_as == part
+        ]
+
+    def new_file(self, name: str, part: str) -> IO[bytes]:
+        self.parts.append(part)
         self.names.append(name)
         return (self.folder / str(len(self.names) - 1)).open("wb")
 
 
-async def receive(request: Request, folder: Path, part: str, registry: Registry, most_bytes: int) -> Upload:
-    """Takes a form whose files are called `part`, a JSON object of fields, or one file as the whole body."""
+async def receive(
+    request: Request, folder: Path, parts: Sequence[str], registry: Registry, most_bytes: int
+) -> Upload:
+    """Takes a form whose files are called `parts`, a JSON object of fields, or the first part as the whole
+    body.
+    """
     upload = Upload(folder, fields=list(request.query_params.multi_items()))
     kind, parameters = parse_options_header(request.headers.get("content-type"))
     if kind.lower() == b"application/json":
@@ -45,7 +60,7 @@ async def receive(request: Request, folder: Path, part: str, registry: Registry,
         body = [block async for block in _blocks(request, registry, most_bytes, _MOST_JSON_ITEMS)]
         upload.fields += (await run_in_threadpool(_json_object, b"".join(body))).items()
     elif kind.lower() == b"multipart/form-data":
-        form = _Form(upload, part, parameters.get(b"boundary", b""))
+        form = _Form(upload, parts, parameters.get(b"boundary", b""))
         try:
             async for block in _blocks(request, registry, most_bytes):
                 await run_in_threadpool(form.write, block)
@@ -54,11 +69,11 @@ async def receive(request: Request, folder: Path, part: str, registry: Registry,
         if not form.complete:
             raise InvalidInput("bad_upload", "The multipart body ends before its closing boundary.")
     else:
-        with upload.new_file("") as file:
+        with upload.new_file("", parts[0]) as file:
             async for block in _blocks(request, registry, most_bytes):
                 await run_in_threadpool(file.write, block)
             if not file.tell():
-                upload.names.clear()
+                upload.names, upload.parts = [], []
     return upload
 
 
@@ -93,11 +108,11 @@ def _json_object(body: bytes) -> dict[str, Any]:
 class _Form:
     """Starlette's own form parser would hold every file in the system's temporary folder first."""
 
-    def __init__(self, upload: Upload, part: str, boundary: bytes) -> None:
+    def __init__(self, upload: Upload, parts: Sequence[str], boundary: bytes) -> None:
         if not 0 < len(boundary) <= 200:
             raise InvalidInput("bad_upload", "The multipart Content-Type has no usable boundary.")
         self.complete = False
-        self._upload, self._part = upload, part
+        self._upload, self._parts = upload, parts
         self._name, self._text = "", bytearray()
         self._text_bytes = 0
         self._file: IO[bytes] | None = None
@@ -129,7 +144,8 @@ class _Form:
         self._text_bytes += end - start
         if len(self._text) > _FIELD_BYTES or self._text_bytes > _ALL_FIELDS_BYTES:
             raise InvalidInput(
-                "bad_upload", f"The form field {self._name!r} is too long. Send files as `{self._part}`."
+                "bad_upload",
+                f"The form field {self._name!r} is too long. Send files as `{'` or `'.join(self._parts)}`.",
             )
 
     def _end_header(self) -> None:
@@ -138,12 +154,16 @@ class _Form:
             return
         parameters = parse_options_header(header[len("content-disposition") :])[1]
         self._name = parameters.get(b"name", b"").decode()
-        if self._name == self._part:
+        if self._name in self._parts:
             self._count_part()
             self.close_file()
-            self._file = self._upload.new_file(parameters.get(b"filename", b"").decode(errors="replace"))
+            self._file = self._upload.new_file(
+                parameters.get(b"filename", b"").decode(errors="replace"), self._name
+            )
         elif b"filename" in parameters:
-            raise InvalidInput("bad_upload", f"A file was sent as {self._name!r}; send it as `{self._part}`.")
+            raise InvalidInput(
+                "bad_upload", f"A file was sent as {self._name!r}; send it as `{'` or `'.join(self._parts)}`."
+            )
 
     def _count_part(self) -> None:
         if len(self._upload.names) + len(self._upload.fields) >= _MOST_PARTS:

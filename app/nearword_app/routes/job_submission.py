@@ -1,6 +1,6 @@
 """From a request to a queued job. Training and importing differ only in what they make of the upload."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from hashlib import sha256
 from typing import Literal, NamedTuple
 
@@ -23,7 +23,10 @@ class Submission(NamedTuple):
 
 
 async def start_job(
-    request: Request, kind: Literal["train", "import"], part: str, parse: Callable[[Upload], Submission]
+    request: Request,
+    kind: Literal["train", "import"],
+    parts: Sequence[str],
+    parse: Callable[[Upload], Submission],
 ) -> Response:
     service, job_id = service_of(request), new_job_id()
     registry, key = service.registry, request.headers.get("idempotency-key")
@@ -49,14 +52,16 @@ async def start_job(
 
     await run_in_threadpool(check_room)
     with registry.store.scratch(job_id) as folder:
-        upload = await receive(request, folder, part, registry, service.limits.upload_bytes)
+        upload = await receive(request, folder, parts, registry, service.limits.upload_bytes)
         job, wait = await run_in_threadpool(submit, upload)
     return await started_reply(service, job, wait)
 
 
 def _fingerprint(request: Request, upload: Upload) -> str:
     fields = sorted((field for field in upload.fields if field[0] != "wait"), key=lambda field: field[0])
-    digest = sha256(orjson.dumps([request.url.path, fields]))
+    digest = sha256(
+        orjson.dumps([request.url.path, fields, *(upload.parts if len(set(upload.parts)) > 1 else ())])
+    )
     for number in range(len(upload.names)):
         digest.update(bytes.fromhex(checksum(upload.folder / str(number))))
     return digest.hexdigest()

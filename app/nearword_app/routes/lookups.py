@@ -1,7 +1,7 @@
 """Neighbours, vectors, analogies and similarity."""
 
 from collections.abc import Callable
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Request, Response
 
@@ -9,13 +9,18 @@ from nearword.choices import AnalogyMethod
 from nearword.errors import InvalidInput, NotFound, TooLarge
 from nearword.lookups import Neighbour
 from nearword.search.resolve import Resolved
-from nearword_app.http.replies import reply
+from nearword.search.similar import Filters
+from nearword.search.similar import Similar as SimilarWords
+from nearword_app.http.replies import reply_from
 from nearword_app.schemas.lookups import (
     Analogy,
     Batch,
     How,
     K,
+    MinCount,
+    MinScore,
     ModelName,
+    Raw,
     Similar,
     SimilarBatch,
     SimilarItems,
@@ -23,6 +28,7 @@ from nearword_app.schemas.lookups import (
     Vector,
     VectorBatch,
     VectorItems,
+    with_query,
     word_like,
 )
 from nearword_app.service.served_models import Served
@@ -36,14 +42,18 @@ async def similar(
     request: Request,
     word: Annotated[str, word_like("car")],
     k: K = 10,
+    raw: Raw = None,
+    min_count: MinCount = 0,
+    min_score: MinScore = -2,
     model: ModelName = "default",
     resolve: How = "auto",
 ) -> Response:
-    """The nearest words by cosine, without the word itself."""
+    """Other words that are used as this one is, and its own forms."""
     service = service_of(request)
     served = await service.model(model)
     found = served.model.resolve(word, resolve)
-    return _from(served, _similar_item(found, await service.neighbours(served, found, k)))
+    near = await service.neighbours(served, found, Filters(k, raw, min_count, min_score))
+    return reply_from(served, _similar_item(found, near))
 
 
 @router.get("/vector", response_model=Vector)
@@ -56,7 +66,7 @@ async def vector(
 ) -> Response:
     """A word's vector, at unit length unless `normalize=false`. The word may be unseen or misspelt."""
     served = await service_of(request).model(model)
-    return _from(served, _vector_item(served.model.resolve(word, resolve), normalize))
+    return reply_from(served, _vector_item(served.model.resolve(word, resolve), normalize))
 
 
 @router.get("/analogy", response_model=Analogy)
@@ -75,7 +85,7 @@ async def analogy(
     served = await service.model(model)
 
     def answer() -> Response:
-        return _from(
+        return reply_from(
             served, {"results": _scored(served.model.analogy(a, b, c, k, method=method, resolve=resolve))}
         )
 
@@ -92,21 +102,31 @@ async def similarity(
 ) -> Response:
     """The cosine between two words."""
     served = await service_of(request).model(model)
-    return _from(served, {"score": served.model.similarity(a, b, resolve=resolve)})
+    return reply_from(served, {"score": served.model.similarity(a, b, resolve=resolve)})
 
 
 @router.post("/similar", response_model=SimilarItems)
 async def similar_batch(
-    request: Request, batch: SimilarBatch, k: K = 10, model: ModelName = "default", resolve: How = "auto"
+    request: Request,
+    batch: SimilarBatch,
+    k: K = 10,
+    raw: Raw = None,
+    min_count: MinCount = 0,
+    min_score: MinScore = -2,
+    model: ModelName = "default",
+    resolve: How = "auto",
 ) -> Response:
     """Neighbours of many words, all from one version. An unknown word fails its own item only."""
-    batch = _with_query(batch, k=k, model=model, resolve=resolve)
+    batch = with_query(
+        batch, k=k, raw=raw, min_count=min_count, min_score=min_score, model=model, resolve=resolve
+    )
     most = service_of(request).limits.batch_results
     if len(batch.words) * batch.k > most:
         raise TooLarge("batch_too_large", f"Words times `k` may be up to {most:,}. Split the batch.")
 
     def items(served: Served, found: list[Resolved]) -> list[dict[str, Any]]:
-        return list(map(_similar_item, found, served.model.neighbours(found, batch.k)))
+        filters = Filters(batch.k, batch.raw, batch.min_count, batch.min_score)
+        return list(map(_similar_item, found, served.model.neighbours(found, filters)))
 
     return await _batch(request, batch, batch.k, items)
 
@@ -120,18 +140,9 @@ async def vector_batch(
     resolve: How = "auto",
 ) -> Response:
     """Vectors of many words, all from one version. An unknown word fails its own item only."""
-    batch = _with_query(batch, normalize=normalize, model=model, resolve=resolve)
+    batch = with_query(batch, normalize=normalize, model=model, resolve=resolve)
     return await _batch(
         request, batch, 0, lambda _, found: [_vector_item(word, batch.normalize) for word in found]
-    )
-
-
-B = TypeVar("B", bound=Batch)
-
-
-def _with_query(batch: B, **query: Any) -> B:
-    return batch.model_copy(
-        update={name: value for name, value in query.items() if name not in batch.model_fields_set}
     )
 
 
@@ -151,13 +162,11 @@ async def _batch(
             except (NotFound, InvalidInput) as error:
                 failed[at] = {"word": word, "error": {"code": error.code, "detail": error.detail}}
         answered = iter(items(served, found))
-        return _from(served, {"items": [failed.get(at) or next(answered) for at in range(len(batch.words))]})
+        return reply_from(
+            served, {"items": [failed.get(at) or next(answered) for at in range(len(batch.words))]}
+        )
 
     return await service.search(served, len(batch.words), k, answer)
-
-
-def _from(served: Served, content: dict[str, Any]) -> Response:
-    return reply({"model": served.name, "version": served.version, **content})
 
 
 def _how_found(found: Resolved) -> dict[str, Any]:
@@ -173,8 +182,11 @@ def _scored(neighbours: list[Neighbour]) -> list[dict[str, Any]]:
     return [{"word": word, "score": score} for word, score in neighbours]
 
 
-def _similar_item(found: Resolved, neighbours: list[Neighbour]) -> dict[str, Any]:
-    return _how_found(found) | {"results": _scored(neighbours)}
+def _similar_item(found: Resolved, near: SimilarWords) -> dict[str, Any]:
+    return _how_found(found) | {
+        name: [{"word": word, "score": score, "source": source} for word, score, source in listed]
+        for name, listed in zip(near._fields, near, strict=True)
+    }
 
 
 def _vector_item(found: Resolved, normalize: bool) -> dict[str, Any]:

@@ -24,13 +24,13 @@ router = APIRouter(tags=["models"])
 @router.post(
     "/models/{name}/import",
     **STARTS_A_JOB,
-    openapi_extra=openapi_for(JobFields, "file"),
+    openapi_extra=openapi_for(JobFields, ["file"]),
 )
 async def import_file(request: Request, name: Name) -> Response:
     """Makes a new version from a fastText `.bin` or `.vec`, word2vec or GloVe file, compressed or not."""
     check_name(name)
     parse_fields(request.query_params.multi_items(), JobFields)  # before a long upload
-    return await start_job(request, "import", "file", lambda upload: _parse(name, upload))
+    return await start_job(request, "import", ["file"], lambda upload: _parse(name, upload))
 
 
 @router.get(

@@ -29,6 +29,7 @@ class VersionView(BaseModel):
     created_at: datetime
     words: int
     dim: int
+    text_dim: int = Field(description="Numbers in a vector of `/v1/embeddings`.")
     options: dict[str, Any] | None = None
     corpus: Report = None
     index: dict[str, Any] = Field(description="The FAISS index and its measured `recall_at_10`.")

@@ -1,94 +1,83 @@
-"""Synonym rules for a search engine, and the lists that overrule the model."""
+"""Synonym rules for a search engine, and the same pairs for review."""
 
-from typing import Annotated, Literal
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Annotated
 
-from fastapi import APIRouter, Query, Request
+from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import PlainTextResponse
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
+from pydantic import BaseModel, Field
+from starlette.concurrency import run_in_threadpool
 
-from nearword.db.model_data import ModelData
-from nearword.db.names import check_name
-from nearword.formats.synonyms import ENGLISH_STOP_WORDS, loadable, write_rules
-from nearword.search.synonyms import Kind, Selection, choose_rules
-from nearword_app.routes.models import Name, NameOrVersion
+from nearword.choices import RuleFormat, RuleKind
+from nearword.errors import NearwordError
+from nearword.formats.synonyms import Analyser, write_review, write_rules
+from nearword.lookups import Model
+from nearword.search.synonyms import Selection
+from nearword.text.languages import ENGLISH_STOP_WORDS
+from nearword_app.http.replies import reply_from
+from nearword_app.routes.models import NameOrVersion
+from nearword_app.service.served_models import Served
 from nearword_app.service.service import Service, service_of
 
 router = APIRouter(tags=["search"])
 
-Verdict = Literal["accept", "reject"]
-_MOST_PAIRS = 100_000
-
-
-def _checked(word: str) -> str:
-    if not loadable([])(word):
-        raise ValueError("a term needs a letter or a digit, and may hold no line end or control character")
-    return word
-
-
-Word = Annotated[str, StringConstraints(strip_whitespace=True, max_length=255), AfterValidator(_checked)]
-
-
-class PairList(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
-    pairs: list[tuple[Word, Word]] = Field(max_length=_MOST_PAIRS, examples=[[["tv", "television"]]])
-
 
 class RuleQuery(BaseModel):
-    kind: list[Kind] = Field(
+    format: RuleFormat = Field("solr", description="`csv` and `json` are for review.")
+    kind: list[RuleKind] = Field(
         list(Selection.kind),
         description="`related` words may be opposites, so review them. Repeat to combine.",
     )
     min_score: float = Field(Selection.min_score, ge=0, le=1, description="The least cosine in a pair.")
     min_count: int = Field(Selection.min_count, ge=1, lt=2**63, description="The least count of each word.")
-    mutual: bool = Field(
-        Selection.mutual, description="Forms and related words must be each other's neighbours."
-    )
+    mutual: bool = Field(Selection.mutual, description="Related words must be each other's neighbours.")
     k: int = Field(Selection.k, ge=1, le=20, description="The most words that the model adds to a rule.")
     limit: int = Field(Selection.limit, ge=1, le=1_000_000, description="The most rules.")
     stop_words: str = Field(ENGLISH_STOP_WORDS, description="Words to leave out, with spaces between them.")
 
 
-@router.get("/models/{name}/synonyms", response_class=PlainTextResponse)
-async def synonyms(
-    request: Request, name: NameOrVersion, query: Annotated[RuleQuery, Query()]
-) -> PlainTextResponse:
+@router.get(
+    "/models/{name}/synonyms",
+    response_class=PlainTextResponse,
+    responses={200: {"content": {"text/csv": {}, "application/json": {}}}},
+)
+async def synonyms(request: Request, name: NameOrVersion, query: Annotated[RuleQuery, Query()]) -> Response:
     """Rules such as `a => a, b`, one a line, that OpenSearch, Elasticsearch and Solr load."""
     service = service_of(request)
-    served = await service.model(name)
-    selection = Selection(**query.model_dump(exclude={"stop_words"}))
+    served, analyser = await service.model(name), Analyser(query.stop_words.split())
+    selection = query.model_dump(exclude={"stop_words", "format"})
+    earlier = None if query.format == "solr" else await _earlier(service, served)
 
-    def rules() -> str:
-        lists, usable = _lists(service).of(served.name), loadable(query.stop_words.split())
-        return write_rules(
-            choose_rules(served.model.stored, served.model.resolver, selection, usable=usable, **lists)
+    def answer(cancelled: Callable[[], bool]) -> Response:
+        pairs = served.model.synonyms(analyser.keeps_whole, cancelled, **selection)
+        if query.format == "solr":
+            return PlainTextResponse(write_rules(pairs, analyser))
+        before = (
+            None
+            if earlier is None
+            else dict.fromkeys(
+                pair[:2] for pair in earlier.synonyms(analyser.keeps_whole, cancelled, **selection)
+            )
+        )
+        if query.format == "csv":
+            return Response(write_review(pairs, before), media_type="text/csv")
+        now = {pair[:2] for pair in pairs}
+        listed = [
+            pair._asdict() | {"new": None if before is None else pair[:2] not in before} for pair in pairs
+        ]
+        return reply_from(
+            served, {"pairs": listed, "dropped": [pair for pair in before or () if pair not in now]}
         )
 
-    return PlainTextResponse(await service.slow(rules))
+    return await service.bulk(request, answer)
 
 
-@router.get("/models/{name}/synonyms/{verdict}")
-def get_list(request: Request, name: Name, verdict: Verdict) -> PairList:
-    service = service_of(request)
-    return PairList(pairs=_lists(service).of(_existing(service, name)).get(verdict, []))
-
-
-@router.put("/models/{name}/synonyms/{verdict}")
-def put_list(request: Request, name: Name, verdict: Verdict, given: PairList) -> PairList:
-    """Replaces a list, which holds for every version of the model.
-
-    An accepted pair always leads from its first word to its second. A rejected pair never appears, either
-    way round.
-    """
-    service = service_of(request)
-    _lists(service).put(_existing(service, name), verdict, given.pairs)
-    return given
-
-
-def _lists(service: Service) -> ModelData:
-    return ModelData(service.registry.database, "synonyms")
-
-
-def _existing(service: Service, name: str) -> str:
-    service.registry.versions.describe(check_name(name))  # raises if there is no such model
-    return name
+async def _earlier(service: Service, served: Served) -> Model | None:
+    """The version that was live when this one was made, if it is still there."""
+    (model,) = await run_in_threadpool(service.registry.versions.describe, served.name)
+    for version in model["versions"]:
+        if version["version"] == served.version and version["changes"]:
+            with suppress(NearwordError):
+                return (await service.model(f"{served.name}@{version['changes']['compared_with']}")).model
+    return None

@@ -1,30 +1,23 @@
-"""Search queries and whole texts."""
+"""Vectors of whole texts, in the shape of OpenAI's API."""
 
 from base64 import b64encode
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
-from fastapi import APIRouter, Query, Request, Response
+from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel, Field, field_validator
 
 from nearword.errors import InvalidInput
-from nearword.search.expansion import MIN_SCORE, RELATED, Term
-from nearword.search.text_vectors import pool
 from nearword_app.http.replies import reply
-from nearword_app.schemas.lookups import FromVersion, ModelName
-from nearword_app.service.service import service_of
+from nearword_app.service.service import service_of, words_in
 
 router = APIRouter(tags=["search"])
-
-
-class Expansion(FromVersion):
-    terms: list[Term]
 
 
 class EmbeddingsRequest(BaseModel):
     input: list[str] = Field(min_length=1, examples=[["the student drives a car"]])
     model: str = Field(description="`NAME@VERSION` or, knowingly, `NAME@live`.", examples=["default@live"])
     encoding_format: Literal["float", "base64"] | None = None
-    dimensions: int | None = Field(None, description="If given, it must be the model's own.")
+    dimensions: int | None = Field(None, description="If given, it must be the version's `text_dim`.")
 
     @field_validator("input", mode="before", json_schema_input_type=str | list[str])
     @classmethod
@@ -42,6 +35,7 @@ class EmbeddingsRequest(BaseModel):
 class Embedding(BaseModel):
     object: Literal["embedding"]
     index: int
+    known: float = Field(description="The share of the text's words that the model knows.")
     embedding: list[float] | str = Field(description="At unit length. In base64, little-endian float32.")
 
 
@@ -52,19 +46,28 @@ class EmbeddingsReply(BaseModel):
     usage: dict[str, int]
 
 
-@router.get("/expand", response_model=Expansion)
-async def expand(
-    request: Request,
-    q: Annotated[str, Query(description="A search query, as it was typed.", examples=["enviroment law"])],
-    k: Annotated[int, Query(ge=0, description="The most related words for each term.")] = RELATED,
-    min_score: Annotated[float, Query(ge=-1, le=1, description="Their least cosine.")] = MIN_SCORE,
-    model: ModelName = "default",
-) -> Response:
-    """The query's own terms, each with its correction and weighted related words."""
-    service = service_of(request)
-    served = await service.model(model)
-    terms = await service.search(served, _words_in(q), k, lambda: served.model.expand(q, k, min_score))
-    return reply({"model": served.name, "version": served.version, "terms": terms})
+class ListedModel(BaseModel):
+    id: str = Field(examples=["default@1"])
+    object: Literal["model"] = "model"
+    created: int
+    owned_by: Literal["nearword"] = "nearword"
+
+
+class ListedModels(BaseModel):
+    object: Literal["list"] = "list"
+    data: list[ListedModel]
+
+
+@router.get("/v1/models")
+def list_versions(request: Request) -> ListedModels:
+    """What `/v1/embeddings` takes as its `model`."""
+    listed = [
+        ListedModel(id=f"{model['name']}@{number}", created=int(version["created_at"]))
+        for model in service_of(request).registry.versions.describe()
+        for version in model["versions"]
+        for number in ["live"] * version["live"] + [version["version"]]
+    ]
+    return ListedModels(data=listed)
 
 
 @router.post("/v1/embeddings", response_model=EmbeddingsReply)
@@ -78,26 +81,22 @@ async def embeddings(request: Request, asked: EmbeddingsRequest) -> Response:
         )
     service = service_of(request)
     name, version, model = served = await service.model(asked.model)
-    if asked.dimensions not in (None, dim := model.stored.units.shape[1]):
+    if asked.dimensions not in (None, dim := model.stored.text_dim):
         raise InvalidInput("invalid_request", f"`dimensions` must be {dim} for this model, or left out.")
 
     def answer() -> Response:
-        vectors, tokens = pool(model.stored, model.resolver, model.limits, asked.input)
+        vectors, known, tokens = model.tables.embedder.embed(asked.input)
         packed = asked.encoding_format == "base64"
         data = [
             {
                 "object": "embedding",
                 "index": at,
+                "known": round(share, 4),
                 "embedding": b64encode(vector.astype("<f4").data).decode() if packed else vector,
             }
-            for at, vector in enumerate(vectors)
+            for at, (vector, share) in enumerate(zip(vectors, known.tolist(), strict=True))
         ]
         usage = {"prompt_tokens": tokens, "total_tokens": tokens}
         return reply({"object": "list", "data": data, "model": f"{name}@{version}", "usage": usage})
 
-    return await service.search(served, sum(map(_words_in, asked.input)), 0, answer)
-
-
-def _words_in(text: str) -> int:
-    """Roughly."""
-    return 1 + len(text) // 6
+    return await service.search(served, sum(map(words_in, asked.input)), 0, answer)

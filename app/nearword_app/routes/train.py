@@ -1,5 +1,6 @@
 """Starts training."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import orjson
@@ -18,20 +19,23 @@ from nearword_app.service.service import Service, service_of
 
 router = APIRouter(tags=["jobs"])
 
+_PARTS = ("corpus", "queries", "clicks")
+
 
 @router.post(
     "/train",
     **STARTS_A_JOB,
-    openapi_extra=openapi_for(TrainFields, "corpus", with_options=True),
+    openapi_extra=openapi_for(TrainFields, _PARTS, with_options=True),
 )
 async def train(request: Request) -> Response:
     """Trains a new version of a model.
 
-    Send the corpus as multipart `corpus` files, as the whole body, or as JSON with `texts`, or name it
-    by `uri`. Options go in the query, the form or the JSON object.
+    Send the corpus as multipart `corpus` files, as the whole body, or as JSON with `texts`, or name it by
+    `uri`. A query log and clicks may come along, as `queries` and `clicks`. Options go in the query, the form
+    or the JSON object.
     """
     parse_fields(request.query_params.multi_items(), TrainFields, with_options=True)  # before a long upload
-    return await start_job(request, "train", "corpus", lambda upload: _parse(service_of(request), upload))
+    return await start_job(request, "train", _PARTS, lambda upload: _parse(service_of(request), upload))
 
 
 def _parse(service: Service, upload: Upload) -> Submission:
@@ -40,17 +44,20 @@ def _parse(service: Service, upload: Upload) -> Submission:
     named = (given.encoding, given.format, given.id_field, given.group_by)
     encoding, format, id_field, group_by = (value or None for value in named)
     reading = ReadOptions(tuple(given.field), encoding, format, id_field, group_by, bool(options.items))
-    if given.uri and (given.texts or upload.names):
+    if given.uri and (given.texts or upload.files("corpus")):
         raise InvalidInput("invalid_option", "`uri` goes without files and `texts`.")
-    for uri in given.uri:
+    service.registry.settings.check_teacher(options.teacher)
+    for uri in (*given.uri, *given.queries_uri, *given.clicks_uri):
         service.registry.corpora.check(uri)
     if given.texts:
-        if upload.names:
+        if upload.files("corpus"):
             raise InvalidInput("invalid_option", "`texts` goes without files.")
         reading.check_fits_texts()
-        with upload.new_file("texts.jsonl") as file:
-            file.writelines(orjson.dumps({"text": text}) + b"\n" for text in given.texts)
-    if not (upload.names or given.uri):
+        _write_records(upload, "texts", "corpus", ({"text": text} for text in given.texts))
+    for part, records in (("queries", given.queries), ("clicks", given.clicks)):
+        if records:
+            _write_records(upload, part, part, records)
+    if not (upload.files("corpus") or given.uri):
         raise InvalidInput(
             "no_corpus",
             "Send a corpus: as multipart `corpus` files, as the body, as JSON `texts` or by `uri`.",
@@ -63,10 +70,17 @@ def _parse(service: Service, upload: Upload) -> Submission:
         base = f"{located.name}@{located.version}"
     request = JobRequest(
         files=upload.names,
+        parts=upload.parts,
         uris=given.uri,
+        log_uris={"queries": given.queries_uri, "clicks": given.clicks_uri},
         options=options.as_dict(),
         reading=reading.as_dict(),
         promote=given.promote,
         base=base,
     )
     return Submission(check_name(given.model), request, given.wait)
+
+
+def _write_records(upload: Upload, name: str, part: str, records: Iterable[object]) -> None:
+    with upload.new_file(f"{name}.jsonl", part) as file:
+        file.writelines(orjson.dumps(record) + b"\n" for record in records)

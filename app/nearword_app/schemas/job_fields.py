@@ -1,6 +1,6 @@
 """The fields that come with an upload, their checks, and their part of the OpenAPI document."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import fields as dataclass_fields
 from difflib import get_close_matches
 from typing import Any, TypeVar
@@ -44,6 +44,12 @@ class TrainFields(JobFields):
         max_length=1000,
         description="A file or folder under one of the service's corpus prefixes. Repeatable.",
     )
+    queries: list[Any] = Field([], description="A query log: queries, or records with `query` and `count`.")
+    clicks: list[Any] = Field(
+        [], description="Records with `query`, the document's `id` or `text`, and `count`."
+    )
+    queries_uri: list[str] = Field([], max_length=1000, description="As `uri`, for the query log.")
+    clicks_uri: list[str] = Field([], max_length=1000, description="As `uri`, for the clicks.")
 
 
 F = TypeVar("F", bound=BaseModel)
@@ -59,7 +65,7 @@ def parse_fields(
             close = get_close_matches(name[:100], known, 1)
             advice = f"Did you mean `{close[0]}`?" if close else f"The options are {', '.join(known)}."
             raise InvalidInput("invalid_option", f"There is no option {name[:100]!r}. {advice}")
-        if name in kind.model_fields and kind.model_fields[name].annotation == list[str]:
+        if name in kind.model_fields and kind.model_fields[name].annotation in (list[str], list[Any]):
             values.setdefault(name, []).extend(value if isinstance(value, list) else [value])
         elif value is not None and values.setdefault(name, value) != value:
             raise InvalidInput("invalid_option", f"`{name}` was given twice, with different values.")
@@ -73,7 +79,7 @@ def parse_fields(
 
 
 def openapi_for(
-    kind: type[BaseModel], part: str, with_options: bool = False, required: bool = True
+    kind: type[BaseModel], parts: Sequence[str], with_options: bool = False, required: bool = True
 ) -> dict[str, Any]:
     """Describes a route that reads its own body, which FastAPI cannot see into."""
     schemas = kind.model_json_schema()["properties"] | (
@@ -88,8 +94,8 @@ def openapi_for(
         "multipart/form-data": {
             "schema": {
                 "type": "object",
-                "properties": {part: {"type": "array", "items": file}},
-                "required": [part],
+                "properties": {part: {"type": "array", "items": file} for part in parts},
+                "required": parts[:1] if required else [],
             }
         },
         "application/octet-stream": {"schema": file},
@@ -103,7 +109,7 @@ def openapi_for(
     parameters = [
         {"name": name, "in": "query", "description": schema["description"], "schema": schema}
         for name, schema in schemas.items()
-        if name != "texts"
+        if name not in ("texts", *parts)
     ]
     if issubclass(kind, JobFields):
         meaning = "A repeated request with the same key gets the first one's job."

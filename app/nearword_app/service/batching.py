@@ -2,25 +2,26 @@
 
 import asyncio
 
-from nearword.lookups import Model, Neighbour
+from nearword.lookups import Model
 from nearword.search.resolve import Resolved
+from nearword.search.similar import Filters, Similar
 
 
 class NeighbourBatcher:
     """Only the event loop uses it."""
 
     def __init__(self) -> None:
-        self._open: dict[tuple[Model, int], tuple[list[Resolved], list[list[Neighbour]]]] = {}
+        self._open: dict[tuple[Model, Filters], tuple[list[Resolved], list[Similar]]] = {}
 
-    async def neighbours(self, model: Model, word: Resolved, k: int) -> list[Neighbour]:
-        words, results = group = self._open.setdefault((model, k), ([], []))
+    async def neighbours(self, model: Model, word: Resolved, filters: Filters) -> Similar:
+        words, results = group = self._open.setdefault((model, filters), ([], []))
         place = len(words)
         words.append(word)
         try:
             await asyncio.sleep(0)  # requests that have already arrived join now
         finally:
-            if self._open.get((model, k)) is group:
-                del self._open[model, k]
+            if self._open.get((model, filters)) is group:
+                del self._open[model, filters]
         if not results:
-            results += model.neighbours(words, k)
+            results += model.neighbours(words, filters)
         return results[place]

@@ -9,10 +9,10 @@ from fastapi import Request
 
 from nearword.db.jobs import Job
 from nearword.limits import usable_cores
-from nearword.lookups import Neighbour
 from nearword.periodic import PeriodicTask, running
 from nearword.registry import Registry
 from nearword.search.resolve import Resolved
+from nearword.search.similar import Filters, Similar
 from nearword.settings import Settings
 from nearword_app.service.batching import NeighbourBatcher
 from nearword_app.service.disconnects import while_connected
@@ -84,10 +84,10 @@ class Service:
         """Runs work that finds k results for so many words: at once, if a thread would cost more."""
         return work() if _is_quick(served, words, k) else await self.slow(work)
 
-    async def neighbours(self, served: Served, word: Resolved, k: int) -> list[Neighbour]:
-        if _is_quick(served, 1, k):
-            return await self._batcher.neighbours(served.model, word, k)
-        return (await self.slow(lambda: served.model.neighbours([word], k)))[0]
+    async def neighbours(self, served: Served, word: Resolved, filters: Filters) -> Similar:
+        if _is_quick(served, 1, filters.k):
+            return await self._batcher.neighbours(served.model, word, filters)
+        return (await self.slow(lambda: served.model.neighbours([word], filters)))[0]
 
     def _open_ahead(self) -> None:
         try:
@@ -99,6 +99,11 @@ class Service:
 def _is_quick(served: Served, words: int, k: int) -> bool:
     numbers = words * served.model.stored.units.size if k else 0
     return words <= _QUICK_WORDS and k <= _QUICK_K and numbers <= _QUICK_NUMBERS
+
+
+def words_in(text: str) -> int:
+    """Roughly."""
+    return 1 + len(text) // 6
 
 
 def service_of(request: Request) -> Service:

@@ -17,6 +17,7 @@ class EncodedCorpus:
     tokens: int  # as read, before rare words were left out
     skipped: dict[str, int] = field(default_factory=dict)
     sample: list[str] = field(default_factory=list)
+    rare: list[str] = field(default_factory=list)  # words that were left out, up to a bound
 
     def summary(self) -> dict[str, Any]:
         return {

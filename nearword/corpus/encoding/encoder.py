@@ -16,51 +16,19 @@ from numpy.typing import NDArray
 
 from nearword.corpus.encoding.blocks import BlockSplitter
 from nearword.corpus.encoding.encoded import EncodedCorpus
-from nearword.corpus.encoding.interner import BREAK, UNKNOWN, Interner, Scanned, scan, with_room
+from nearword.corpus.encoding.interner import BREAK, UNKNOWN, Interner, Scanned, scan
 from nearword.corpus.encoding.redaction import Redactor
+from nearword.corpus.encoding.segments import Segment
 from nearword.corpus.encoding.word_counts import WordCounts
 from nearword.errors import InvalidInput
-from nearword.jit import compiled
 from nearword.limits import Limits
 from nearword.progress import Progress, no_progress
 from nearword.text.tokenizer import Tokenizer
 
 _BLOCKS_AHEAD = 12
-_SEGMENT_STRINGS = 2_000_000
-_SEGMENT_BYTES = 64 << 20
 _SAMPLE_TOKENS = 20
 
 Ids = NDArray[np.int32]
-
-
-class _Segment:
-    """A stretch of the corpus, encoded with ids of its own."""
-
-    def __init__(self, tokenizer: Tokenizer) -> None:
-        self.tokenizer = tokenizer
-        self.pieces, self.words = Interner(), Interner()
-        self.counts = np.zeros(0, np.int64)
-        self.piece_starts = np.zeros(1, np.int32)  # into piece_words
-        self.piece_words = np.zeros(0, np.int32)
-
-    @property
-    def full(self) -> bool:
-        strings = max(self.pieces.count, self.words.count)
-        return strings > _SEGMENT_STRINGS or self.pieces.text_bytes > _SEGMENT_BYTES
-
-    def encode(self, block: Scanned) -> Ids:
-        known = self.pieces.count
-        pieces = self.pieces.ids(block)
-        count, used = self.pieces.count, self.piece_starts[known]
-        new_pieces = self.pieces.lines(np.arange(known, count)).decode()
-        tokens = self.words.ids(self.tokenizer.spaced(new_pieces).encode())
-        ends = np.flatnonzero(tokens == BREAK)
-        self.piece_starts = with_room(self.piece_starts, count + 1)
-        self.piece_starts[known + 1 : count + 1] = used + ends - np.arange(len(ends))
-        self.piece_words = with_room(self.piece_words, self.piece_starts[count])
-        self.piece_words[used : self.piece_starts[count]] = tokens[tokens != BREAK]
-        self.counts = with_room(self.counts, self.words.count)
-        return _expand(pieces, self.piece_starts, self.piece_words, self.counts)
 
 
 def encode(
@@ -79,7 +47,7 @@ def encode(
     remaining = _read_ahead(map(scan, map(redactor.cleaned, splitter.blocks(blocks))))
     in_document, more = False, True
     while more:
-        segment, more = _Segment(tokenizer), False
+        segment, more = Segment(tokenizer.spaced), False
         stems.append(folder / f"segment-{len(stems)}")
         with stems[-1].with_suffix(".ids").open("wb") as file:
             for block in remaining:
@@ -102,7 +70,7 @@ def encode(
 
     progress("counting", 0)
     min_count = min_count_for(tokens)
-    words, counts = word_counts.frequent(min_count, limits.vocabulary)
+    words, counts, rare = word_counts.frequent(min_count, limits.vocabulary)
     _check_usable(tokens, len(words), min_count)
     vocabulary = Interner()
     vocabulary.ids("\n".join(words).encode())
@@ -116,7 +84,7 @@ def encode(
         "secret": redactor.count,
     }
     skipped = {reason: count for reason, count in skipped.items() if count}
-    return EncodedCorpus(path, words, counts, documents, tokens, skipped, sample)
+    return EncodedCorpus(path, words, counts, documents, tokens, skipped, sample, rare)
 
 
 def _read_ahead(blocks: Iterator[Scanned]) -> Iterator[Scanned]:
@@ -157,22 +125,3 @@ def _renumber(stem: Path, vocabulary: Interner, out: IO[bytes]) -> None:
             out.write(tokens[~repeated_break].data)
     words.unlink()
     ids.unlink()
-
-
-@compiled()
-def _expand(pieces: Ids, starts: Ids, words: Ids, counts: NDArray[np.int64]) -> Ids:
-    """Replaces each piece by its words, and counts them."""
-    size = 0
-    for piece in pieces:
-        size += 1 if piece == BREAK else starts[piece + 1] - starts[piece]
-    ids, size = np.empty(size, np.int32), 0
-    for piece in pieces:
-        if piece == BREAK:
-            ids[size] = BREAK
-            size += 1
-            continue
-        for at in range(starts[piece], starts[piece + 1]):
-            ids[size] = words[at]
-            counts[words[at]] += 1
-            size += 1
-    return ids

@@ -9,6 +9,7 @@ from nearword.corpus.encoding.interner import Interner
 from nearword.errors import TooLarge
 
 _SHARES = 256
+_MOST_RARE = 200_000
 
 
 class WordCounts:
@@ -26,10 +27,12 @@ class WordCounts:
             for parts, ids in zip(self._parts, np.split(order, ends[:-1]), strict=True):
                 parts.append((file.tell(), file.write(words.lines(ids)), file.write(counts[ids].data)))
 
-    def frequent(self, min_count: int, most: int) -> tuple[list[str], NDArray[np.int64]]:
-        """The words seen at least `min_count` times and their counts, the commonest first."""
+    def frequent(self, min_count: int, most: int) -> tuple[list[str], NDArray[np.int64], list[str]]:
+        """The words seen at least `min_count` times and their counts, the commonest first; and some rarer
+        ones.
+        """
         words: list[str] = []
-        counts = []
+        counts, rare = [], list[str]()
         with self._path.open("rb") as file:
             for parts in self._parts:
                 table, ids, added = Interner(), [], []
@@ -41,6 +44,9 @@ class WordCounts:
                 kept = np.flatnonzero(totals >= min_count)
                 words += table.lines(kept).decode().split("\n")[:-1]
                 counts.append(totals[kept])
+                others = np.flatnonzero((totals > 0) & (totals < min_count))
+                others = others[np.argsort(-totals[others], kind="stable")[: _MOST_RARE // _SHARES]]
+                rare += table.lines(others).decode().split("\n")[:-1]
                 if len(words) > most:
                     raise TooLarge(
                         "vocabulary_too_large",
@@ -50,4 +56,4 @@ class WordCounts:
         self._path.unlink()
         all_counts = np.concatenate(counts)
         order = np.argsort(-all_counts, kind="stable")
-        return [words[word] for word in order.tolist()], all_counts[order]
+        return [words[word] for word in order.tolist()], all_counts[order], rare

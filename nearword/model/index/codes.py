@@ -24,7 +24,7 @@ _WORST, _PLACE = 1 << 62, (1 << 32) - 1
 
 def encode(vectors: Floats, random: np.random.Generator) -> tuple[str, Any]:
     """FAISS's name for the index, and the index."""
-    return (_clustered if len(vectors) > _UNCLUSTERED_UP_TO else _flat)(vectors, random)
+    return (_clustered if len(vectors) > _UNCLUSTERED_UP_TO else flat_codes)(vectors, random)
 
 
 def assign_clusters(vectors: Floats, centres: Floats) -> NDArray[np.int64]:
@@ -37,7 +37,7 @@ def assign_clusters(vectors: Floats, centres: Floats) -> NDArray[np.int64]:
     return np.concatenate([_two_clusters(block @ centres.T, between) for block in blocks])
 
 
-def _flat(vectors: Floats, random: np.random.Generator) -> tuple[str, Any]:
+def flat_codes(vectors: Floats, random: np.random.Generator) -> tuple[str, Any]:
     parts = -(-vectors.shape[1] // 2)
     codes = faiss.IndexPQFastScan(2 * parts, parts, 4)
     codes.pq.cp.niter = 2 * _ROUNDS

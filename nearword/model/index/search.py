@@ -56,7 +56,7 @@ class Index:
 
 def exact_search(vectors: Floats, queries: Floats, k: int) -> Neighbours:
     """In NumPy, since the BLAS inside FAISS's wheels falls back to SSE on recent processors."""
-    ids, scores = _no_neighbours(len(queries), k)
+    ids, scores = no_neighbours(len(queries), k)
     step = max(_BATCH, _SCORES_AT_ONCE // max(1, len(queries)))
     for at in range(0, len(vectors), step):
         _keep_best(queries @ vectors[at : at + step].T, at, ids, scores)
@@ -65,12 +65,12 @@ def exact_search(vectors: Floats, queries: Floats, k: int) -> Neighbours:
 
 def best_of(all_scores: Floats, k: int) -> Neighbours:
     """The places and values of up to k of the highest scores, the highest first."""
-    ids, scores = _no_neighbours(1, min(k, len(all_scores)))
+    ids, scores = no_neighbours(1, min(k, len(all_scores)))
     _keep_best(all_scores[None], 0, ids, scores)
     return ids[0], scores[0]
 
 
-def _no_neighbours(queries: int, k: int) -> Neighbours:
+def no_neighbours(queries: int, k: int) -> Neighbours:
     return np.full((queries, k), -1), np.full((queries, k), -np.inf, np.float32)
 
 
@@ -93,7 +93,7 @@ def rank(
             for column in range(vectors.shape[1]):
                 score += vectors[word, column] * queries[query, column]
             if score > scores[query, k - 1] and word not in ids[query]:  # two clusters may offer it
-                _insert(ids[query], scores[query], word, score)
+                insert(ids[query], scores[query], word, score)
         if scores[query, k - 1] == -np.inf:
             return False
     return True
@@ -105,12 +105,12 @@ def _keep_best(table: Floats, first_id: int, ids: NDArray[np.int64], scores: Flo
         least = scores[query, -1]
         for at in range(len(row)):
             if row[at] > least:
-                _insert(ids[query], scores[query], first_id + at, row[at])
+                insert(ids[query], scores[query], first_id + at, row[at])
                 least = scores[query, -1]
 
 
 @njit(inline="always")
-def _insert(ids: NDArray[np.int64], scores: Floats, word: int, score: float) -> None:
+def insert(ids: NDArray[np.int64], scores: Floats, word: int, score: float) -> None:
     """Into a list that is sorted from the best down, in place of its last."""
     at = len(ids) - 1
     while at and scores[at - 1] < score:

@@ -4,8 +4,7 @@ Each word has a 64-bit signature of the letters in it. One edit changes at most 
 the signatures of words of about the right length leaves few whose distance must be computed.
 """
 
-from collections.abc import Iterable
-from itertools import islice
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,14 +15,12 @@ from numpy.typing import NDArray
 from nearword.embeddings import Ids
 from nearword.jit import compiled
 from nearword.text.letter_model import count_ngrams
-from nearword.text.letters import Letters, encode, fold
-from nearword.text.stems import has_digit
+from nearword.text.letters import Letters, Spellings, has_digit
 
 LONGEST = 63  # letters; a word's positions are the bits of one integer
 _MOST = 24  # candidates
 _COMMON = 100_000  # only these words are looked for beyond two edits
 _BLOCK = 64  # signatures that are compared at once
-_CHUNK = 1 << 16
 _ONE = np.uint64(1)
 
 
@@ -37,15 +34,11 @@ class SpellingIndex(NamedTuple):
     ngram_counts: NDArray[np.int32]
 
     @classmethod
-    def of(cls, words: Iterable[str]) -> "SpellingIndex":
-        parts, correctable, remaining = [], [], iter(words)
-        while chunk := list(islice(remaining, _CHUNK)):
-            parts.append(encode("".join([fold(word).replace("\0", "") + "\0" for word in chunk])))
-            correctable.append(~np.fromiter(map(has_digit, chunk), bool))
-        letters = np.concatenate(parts)
-        ends = np.flatnonzero(letters == 0)
+    def of(cls, words: Sequence[str]) -> "SpellingIndex":
+        letters, ends = Spellings.of(words)
         lengths = np.diff(ends, prepend=-1) - 1
-        lengths = np.where(np.concatenate(correctable) & (lengths <= LONGEST), lengths, 0).astype(np.uint8)
+        correctable = ~np.fromiter(map(has_digit, words), bool) & (lengths <= LONGEST)
+        lengths = np.where(correctable, lengths, 0).astype(np.uint8)
         ids = np.argsort(lengths, kind="stable").astype(np.int32)
         rows = np.bincount(lengths, minlength=LONGEST + 1)
         starts = np.zeros((LONGEST + 2, 2), np.int64)

@@ -35,6 +35,7 @@ _SHAPES = (
     "lacks an ending",
     "adds a beginning",
     "same letters",
+    "same consonants",
 )
 NAMES = (*_KINDS, *_SHAPES)
 _FIRST_SHAPE = len(_KINDS)
@@ -61,9 +62,23 @@ def describe(typed: Letters, word: Letters, traits: Traits, found: NDArray[np.fl
         head == len(typed) < len(word),
         tail == len(word) < len(typed) and head == 0,
         letters == 0,
+        _consonants(typed, traits) == _consonants(word, traits),
     )
     for at in range(len(shapes)):
         found[_FIRST_SHAPE + at] = shapes[at]
+
+
+@njit
+def _consonants(word: Letters, traits: Traits) -> int:
+    """A hash of their sounds, in which a doubled one counts once."""
+    hashed = before = 0
+    for letter in word:
+        sounds = _trait(traits, letter, SOUNDS)
+        sound = 0 if _trait(traits, letter, VOWEL) else -(sounds & -sounds) if sounds else int(letter)
+        if sound and sound != before:
+            hashed = hashed * 1_000_003 + sound
+        before = sound
+    return hashed
 
 
 @njit

@@ -6,12 +6,13 @@ import numpy as np
 
 from nearword.embeddings import Counts, Embeddings, Floats, NgramRows, TrainedTables
 from nearword.errors import InvalidInput
-from nearword.training.options import ResolvedOptions
-from nearword.training.postprocess.blending import blend_forms
+from nearword.linalg import count_weights, principal_axes
+from nearword.training.options import ResolvedOptions, by_size
 
-_OUTPUT_SHARE = 0.4
-_WHITENING_POWER = -0.15
-_MEASURED_WORDS = 200_000
+# Output rows and weak directions are mostly noise on a small corpus, so both levers come in by degrees.
+_OUTPUT_SHARES = {100_000: 0.1, 1_000_000: 0.4, 10_000_000: 0.55}  # by tokens
+_WHITENING_POWERS = {100_000: 0.05, 1_000_000: 0.15}
+_WHITENING_POWERS_WITH_NGRAMS = {4_000_000: 0.02, 16_000_000: 0.2}
 
 
 class TrainedVectors(NamedTuple):
@@ -29,12 +30,11 @@ def publishable(raw: TrainedVectors, options: ResolvedOptions) -> Embeddings:
         raise InvalidInput(
             "no_usable_text", "The corpus is too short to learn from. Add text or raise `epochs`."
         )
-    weights = np.sqrt(raw.counts[:_MEASURED_WORDS])
-    weights = (weights / weights.sum()).astype(np.float32)
+    weights, tokens = count_weights(raw.counts), int(raw.counts.sum())
     if options.vectors == "both":
         # Output rows share a large common part, which says only how rare true pairs are.
         vectors = raw.outputs - weights @ raw.outputs[: len(weights)]
-        vectors *= _OUTPUT_SHARE
+        vectors *= _OUTPUT_SHARES[1_000_000] if options.items else by_size(_OUTPUT_SHARES, tokens)
         vectors += raw.inputs
     else:
         vectors = (raw.inputs if options.vectors == "input" else raw.outputs).copy()
@@ -42,16 +42,8 @@ def publishable(raw: TrainedVectors, options: ResolvedOptions) -> Embeddings:
     trained = TrainedTables(raw.inputs, raw.outputs, unchanged)
     embeddings = Embeddings(raw.words, raw.counts, vectors, raw.ngrams, trained)
     if options.whiten:
-        _whiten(embeddings, weights)
-    if options.blend_forms:
-        blend_forms(raw.words[:_MEASURED_WORDS], vectors[:_MEASURED_WORDS])
+        # Centring would be the usual first step, but it measures worse for unseen words.
+        strengths, axes = principal_axes(vectors, weights)
+        power = by_size(_WHITENING_POWERS_WITH_NGRAMS if raw.ngrams else _WHITENING_POWERS, tokens)
+        embeddings.transform((axes * strengths**-power) @ axes.T)
     return embeddings
-
-
-def _whiten(embeddings: Embeddings, weights: Floats) -> None:
-    """Centring would be the usual first step, but it measures worse for unseen words."""
-    weighted = embeddings.vectors[: len(weights)] * np.sqrt(weights)[:, None]
-    strengths, axes = np.linalg.eigh((weighted.T @ weighted).astype(np.float64))
-    # The floor keeps directions that hold only noise from being blown up.
-    scales = np.maximum(strengths / strengths.mean(), 0.1) ** _WHITENING_POWER
-    embeddings.transform((axes * scales) @ axes.T)

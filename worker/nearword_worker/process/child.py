@@ -28,7 +28,9 @@ _REPORT_SECONDS = 0.1
 _PHASES = {
     "reading": (0.0, 0.1),
     "counting": (0.1, 0.12),
-    "training": (0.12, 0.92),
+    "training": (0.12, 0.8),
+    "logs": (0.8, 0.83),
+    "teaching": (0.83, 0.92),
     "importing": (0.0, 0.7),
     "indexing": (0.92, 0.96),
     "evaluating": (0.96, 0.98),

@@ -8,14 +8,14 @@ from typing import Any
 from nearword.db.jobs import Job
 from nearword.db.versions import Candidate, LiveVersionChanged
 from nearword.errors import NearwordError
-from nearword.evaluation.changes import compare
+from nearword.evaluation.changes import compare, rule_changes
 from nearword.evaluation.gate import objections
 from nearword.evaluation.scores import Score, score
 from nearword.lookups import Model
 from nearword.model.alignment import rotate_onto
-from nearword.model.unindexed import UnindexedModel
 from nearword.progress import Progress
 from nearword.registry import Registry
+from nearword.search.building.unindexed import UnindexedModel
 
 
 def publish(
@@ -54,6 +54,7 @@ def _candidate(
         before = _scores(live, sets)  # not its stored scores, which an earlier release may have made
         changes = compare(model.stored, live.stored, aligned) | {
             "compared_with": live_version,
+            "rules": rule_changes(model, live),
             "scores": {name: {"before": before[name], "after": scores[name]} for name in sets},
         }
     held_back = {

@@ -1,0 +1,86 @@
+"""The operator's lists. They belong to a model's name, outlive retraining, and shape every lookup."""
+
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Request
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
+
+from nearword.db.names import check_name
+from nearword_app.http.body_limits import MOST_LISTED
+from nearword_app.routes.models import Name
+from nearword_app.service.service import service_of
+
+router = APIRouter(tags=["lists"])
+
+Verdict = Literal["accept", "reject"]
+Treatment = Literal["protect", "block"]
+
+
+def _checked(term: str) -> str:
+    if not (term.isprintable() and any(map(str.isalnum, term))):
+        raise ValueError("a term needs a letter or a digit, and may hold no line end or control character")
+    return term
+
+
+Term = Annotated[str, StringConstraints(strip_whitespace=True, max_length=255), AfterValidator(_checked)]
+
+
+class PairList(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    pairs: list[tuple[Term, Term]] = Field(max_length=MOST_LISTED, examples=[[["tv", "television"]]])
+
+
+class WordList(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    words: list[Term] = Field(max_length=MOST_LISTED, examples=[["ridgid"]])
+
+
+@router.get("/models/{name}/synonyms/{verdict}")
+def get_pairs(request: Request, name: Name, verdict: Verdict) -> PairList:
+    return PairList(pairs=_get(request, name, verdict))
+
+
+@router.put("/models/{name}/synonyms/{verdict}")
+def put_pairs(request: Request, name: Name, verdict: Verdict, given: PairList) -> PairList:
+    """An accepted pair always leads from its first term to its second. A rejected one never appears."""
+    _put(request, name, verdict, given.pairs)
+    return given
+
+
+@router.get("/models/{name}/words/{treatment}")
+def get_words(request: Request, name: Name, treatment: Treatment) -> WordList:
+    return WordList(words=_get(request, name, treatment))
+
+
+@router.put("/models/{name}/words/{treatment}")
+def put_words(request: Request, name: Name, treatment: Treatment, given: WordList) -> WordList:
+    """A protected word is never corrected. A blocked word is never offered."""
+    _put(request, name, treatment, given.words)
+    return given
+
+
+@router.get("/models/{name}/corrections")
+def get_corrections(request: Request, name: Name) -> PairList:
+    return PairList(pairs=_get(request, name, "corrections"))
+
+
+@router.put("/models/{name}/corrections")
+def put_corrections(request: Request, name: Name, given: PairList) -> PairList:
+    """The first term of each pair is always corrected to the second."""
+    _put(request, name, "corrections", given.pairs)
+    return given
+
+
+def _get(request: Request, name: str, kind: str) -> list[Any]:
+    registry = service_of(request).registry
+    registry.versions.describe(check_name(name))  # raises if there is no such model
+    return registry.lists.of(name).get(kind, [])
+
+
+def _put(request: Request, name: str, kind: str, entries: list[Any]) -> None:
+    service = service_of(request)
+    service.registry.versions.describe(check_name(name))
+    service.registry.lists.put(name, kind, entries)
+    service.models.refresh(name)

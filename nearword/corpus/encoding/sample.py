@@ -1,0 +1,37 @@
+"""A bounded sample of an encoded corpus, in passages."""
+
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nearword.corpus.encoding.interner import BREAK
+
+Ids = NDArray[np.int32]
+
+SAMPLE_TOKENS = 4_000_000
+_SPAN = 4096
+_LONGEST_PASSAGE = 400
+
+
+def sample_of(path: Path, most: int = SAMPLE_TOKENS) -> Ids:
+    return sampled(np.memmap(path, np.int32, "r"), most)
+
+
+def sampled(tokens: Ids, most: int) -> Ids:
+    """Up to about `most` tokens, in passages that each end with a BREAK. Any first part is a fair sample."""
+    starts = np.random.default_rng(0).permutation(np.arange(0, len(tokens), _SPAN))[: -(-most // _SPAN)]
+    spans = [
+        tokens[_passage_start(tokens, at) : _passage_start(tokens, at + _SPAN)] for at in starts.tolist()
+    ]
+    joined = np.concatenate([part for span in spans for part in (span, [BREAK])], dtype=np.int32)
+    places = np.arange(len(joined), dtype=np.int32)
+    depths = places - np.maximum.accumulate(np.where(joined == BREAK, places, -1))
+    joined = np.insert(joined, np.flatnonzero((depths % _LONGEST_PASSAGE == 0) & (depths > 0)), BREAK)
+    return joined[(joined != BREAK) | np.append(False, joined[:-1] != BREAK)]
+
+
+def _passage_start(tokens: Ids, at: int) -> int:
+    """Just after the next BREAK, if one is near."""
+    breaks = np.flatnonzero(tokens[at : at + _LONGEST_PASSAGE] == BREAK)
+    return at + int(breaks[0]) + 1 if at and len(breaks) else at

@@ -1,0 +1,1 @@
+"""Makes the tables that lookups read. This runs once for a version."""

@@ -1,0 +1,61 @@
+"""Lays out the families that `/similar` chooses from."""
+
+from typing import Any
+
+import faiss
+import numpy as np
+from scipy import sparse
+
+from nearword.linalg import as_bytes, count_weights, principal_axes, unit_rows, whitened, whitening
+from nearword.model.index.codes import flat_codes
+from nearword.model.parts import OFFERED, Lexicon, NeighbourTable, Usage
+from nearword.model.stored import StoredModel
+from nearword.search.building.usage import VECTOR_POWER, WIDEST
+from nearword.search.neighbours import block_weights
+from nearword.text.forms import MOST_WORDS, Forms
+
+_MOST_FAMILIES = 100_000
+_TOKENS_PER_USE = 2_000_000  # in a large corpus, a word rarer than this is not worth offering
+_SCANNED_UP_TO = 2000  # families; more get an index
+_INDEXED_WIDTH = 128
+_FAMILY_SHARE = 0.5
+_COUNT_BONUS = 0.04  # for each factor of e, up to a count that gives a sure vector
+_LANGUAGE_BONUS, _PLAIN_ZIPF = 0.04, 3.0  # a name that few people know is a poor answer
+
+
+def neighbour_table(stored: StoredModel) -> NeighbourTable:
+    lexicon, usage, size = stored.parts[Lexicon], stored.parts[Usage], min(stored.held, MOST_WORDS)
+    families, counts = stored.parts[Forms].families[:size], stored.counts[:size]
+    is_usable = lexicon.status[:size] == OFFERED
+    totals = np.bincount(families, counts * is_usable, size)
+    least = 0 if stored.is_imported else min(10, stored.total_count / _TOKENS_PER_USE)
+    words = np.flatnonzero(is_usable & (totals > least))[:_MOST_FAMILIES].astype(np.int32)
+
+    transform = whitening(stored.units[:size], counts, VECTOR_POWER, WIDEST)
+    members = sparse.csr_array(
+        (np.sqrt(counts, dtype=np.float32), (families, np.arange(size))), (size, size)
+    )[words]
+    blocks: list[Any] = [
+        whitened(stored.units[:size], transform),
+        *np.split(usage.vectors[:size], usage.widths.cumsum()[:-1], 1),
+    ]
+    rows = np.hstack(
+        [unit_rows(unit_rows(each[words]) + _FAMILY_SHARE * unit_rows(members @ each)) for each in blocks]
+    )
+
+    sure = np.clip(stored.total_count**0.5 / 12, 10, 500)
+    bonuses = _COUNT_BONUS * np.log(np.minimum(totals[words] / sure, 1))
+    listed = np.array(
+        [stored.languages.is_thorough(word) for word in stored.words.take(words.tolist())], bool
+    )
+    bonuses += _LANGUAGE_BONUS * np.minimum(lexicon.zipfs[words] - _PLAIN_ZIPF, 0) * listed
+    projection, codes = np.zeros((rows.shape[1], 0), np.float32), np.zeros(0, np.uint8)
+    if len(words) > _SCANNED_UP_TO:
+        scales = np.sqrt(block_weights(transform, usage))
+        axes = principal_axes(rows * scales, count_weights(counts[words]))[1][:, : _INDEXED_WIDTH - 1]
+        # Four-bit codes do best when every number has the same spread.
+        mixing = np.linalg.qr(np.random.default_rng(0).normal(size=(axes.shape[1],) * 2))[0]
+        projection = (scales[:, None] * axes @ mixing).astype(np.float32)
+        indexed = np.column_stack([rows @ projection, bonuses]).astype(np.float32)
+        codes = faiss.serialize_index(flat_codes(indexed, np.random.default_rng(0))[1])
+    return NeighbourTable(words, as_bytes(rows), bonuses.astype(np.float32), transform, projection, codes)

@@ -1,0 +1,93 @@
+"""A model as training or an import leaves it, and the steps from there to one that can be stored."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from nearword.embeddings import Embeddings, Floats, Ids, TrainedTables
+from nearword.linalg import as_bytes, unit_rows
+from nearword.model.parts import Parts, Sample, Usage
+from nearword.model.stored import StoredModel
+from nearword.search.building.lexicon import rare_words
+from nearword.search.building.missing_parts import with_missing_parts
+from nearword.search.building.pair_counts import adjacent_table, count_adjacent, nearby_table
+from nearword.search.building.shoppers import Shoppers
+from nearword.search.building.teacher_fit import Taught, taught_rows, teacher_block
+from nearword.search.building.text_table import corpus_rows, passages_of, term_weights, text_table
+from nearword.search.building.usage import blended, forms_of, usage_of
+from nearword.text.forms import Forms
+from nearword.text.languages import Languages
+from nearword.text.tokenizer import Tokenizer
+
+
+@dataclass(frozen=True)
+class UnindexedModel:
+    embeddings: Embeddings
+    tokenizer: Tokenizer
+    origin: dict[str, Any]
+    languages: Languages | None = None
+    parts: Parts = field(default_factory=Parts)
+    shoppers: Shoppers = field(default_factory=Shoppers)
+    taught: Taught | None = None
+
+    def with_corpus(self, sample: Ids, rare: list[str]) -> "UnindexedModel":
+        """With what a sample of its text says of its words, and its forms blended if the options say so."""
+        embeddings, options = self.embeddings, self.origin["options"]
+        words, counts, outputs = (
+            embeddings.words,
+            embeddings.counts,
+            embeddings.trained.outputs if embeddings.trained else None,
+        )
+        if options["items"]:
+            return replace(self, languages=Languages(), parts=Parts(Sample(sample)))
+        languages, adjacent = Languages.detect(words), count_adjacent(sample, len(words))
+        usage = usage_of(outputs, counts, adjacent)
+        forms = forms_of(words, counts, embeddings.vectors, usage, languages)
+        if options["blend_forms"]:
+            embeddings = replace(embeddings, vectors=blended(embeddings.vectors, forms))
+        pairs = adjacent_table(adjacent), nearby_table(sample, forms.families)
+        parts = Parts(usage, forms, *pairs, rare_words(words, rare), Sample(sample))
+        return replace(self, embeddings=embeddings, languages=languages, parts=parts)
+
+    def with_known_words(self, words: list[str], anchors: Any) -> "UnindexedModel":
+        """With words that no document holds.
+
+        `anchors` is a sparse matrix of the known words that each is like.
+        """
+        old, (vectors, widths), forms = self.embeddings, self.parts[Usage], self.parts[Forms]
+        anchors = sparse.diags_array(1 / anchors.sum(axis=1)).astype(np.float32) @ anchors
+
+        def extended(table: Floats) -> Floats:
+            return np.vstack([table, anchors @ table], dtype=np.float32)
+
+        trained = old.trained and TrainedTables(
+            extended(old.trained.inputs), extended(old.trained.outputs), old.trained.restore
+        )
+        counts = np.pad(old.counts, (0, len(words)))
+        blocks = [
+            as_bytes(unit_rows(anchors @ block)) for block in np.split(vectors, widths.cumsum()[:-1], axis=1)
+        ]
+        families = np.append(forms.families, np.arange(len(old.words), len(counts), dtype=np.int32))
+        return replace(
+            self,
+            embeddings=Embeddings([*old.words, *words], counts, extended(old.vectors), old.ngrams, trained),
+            parts=self.parts.plus(
+                Usage(np.vstack([vectors, np.hstack(blocks)]), widths), forms._replace(families=families)
+            ),
+        )
+
+    def indexed(self) -> StoredModel:
+        stored = StoredModel.build(self.embeddings, self.tokenizer, self.origin, self.languages, self.parts)
+        if self.taught:
+            stored = stored.plus(teacher_block(stored, self.taught))
+        stored = with_missing_parts(stored)
+        if Sample not in stored.parts or stored.is_of_items:
+            return stored
+        passages, width = passages_of(stored, stored.parts[Sample].tokens), self.origin["options"]["text_dim"]
+        rows = corpus_rows(stored, passages, width)
+        if self.taught:
+            rows = taught_rows(stored, passages, rows, self.taught)
+        stored = stored.plus(*self.shoppers.parts(stored))
+        return stored.plus(text_table(stored, passages, rows), term_weights(stored, passages))

@@ -1,0 +1,83 @@
+"""How words are used, apart from how they are spelt, and so which are forms of one another."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from nearword.embeddings import Counts, Floats, Ids
+from nearword.linalg import as_bytes, pair_products, singular_vectors, unit_rows, whitened, whitening
+from nearword.model.parts import Usage
+from nearword.text.forms import MOST_WORDS, Forms, find_forms
+from nearword.text.languages import Languages
+
+WIDEST = 128  # of a block
+VECTOR_POWER = 0.25  # of the whitening
+_OUTPUT_POWER = 0.5
+_SLOT_WIDTH = 48
+_SLOT_CONTEXTS = 4000  # on each side
+_SLOT_WORDS = 15_000  # from which the axes are found
+_WORDS_PER_AXIS = 10  # with more axes, each word would have one of its own
+_BLEND = 0.3  # the most
+_BLOCK = 1 << 16
+
+
+def usage_of(outputs: Floats | None, counts: Counts, adjacent: Any = None) -> Usage:
+    """From training's output rows, which have no n-grams, and the counts of `count_adjacent`."""
+    blocks = [np.zeros((len(counts), 0), np.int8)] * 3
+    if outputs is not None and outputs[:1].any():
+        transform = whitening(outputs, counts, _OUTPUT_POWER, WIDEST)
+        parts = (outputs[at : at + _BLOCK] for at in range(0, len(outputs), _BLOCK))
+        blocks[0] = np.vstack(
+            [as_bytes(whitened(part, transform) * part.any(axis=1, keepdims=True)) for part in parts]
+        )
+    if adjacent is not None and adjacent.nnz:
+        blocks[1] = as_bytes(_slots(adjacent))
+    return Usage(np.hstack(blocks), np.array([block.shape[1] for block in blocks]))
+
+
+def _slots(adjacent: Any) -> Floats:
+    """Words between the same words fill the same slot: `sofa` and `loveseat`, but not `leather`."""
+    sides = sparse.hstack(
+        [side[:, :_SLOT_CONTEXTS] for side in (adjacent, adjacent.T.tocsr())], "csr", np.float32
+    )
+    rows, contexts = np.repeat(sides.sum(axis=1), np.diff(sides.indptr)), sides.sum(axis=0) ** 0.75
+    surprise = np.log(sides.data * contexts.sum() / (rows * contexts[sides.indices]))
+    sides.data = np.maximum(surprise, 0) * np.minimum(1, np.log1p(sides.data) / 1.5)
+    sides.eliminate_zeros()
+    common = sides[:_SLOT_WORDS]
+    common.data *= np.repeat(np.maximum(common.power(2).sum(axis=1), 1e-9) ** -0.25, np.diff(common.indptr))
+    axes, values = singular_vectors(
+        common, min(_SLOT_WIDTH, 1 + common.shape[0] // _WORDS_PER_AXIS), rounds=3
+    )
+    return unit_rows(sides @ (axes * np.maximum(values, 1e-6) ** -0.75))
+
+
+def forms_of(
+    words: Sequence[str], counts: Counts, vectors: Floats, usage: Usage, languages: Languages
+) -> Forms:
+    units = unit_rows(vectors[:MOST_WORDS])
+    units = whitened(units, whitening(units, counts[:MOST_WORDS], VECTOR_POWER, WIDEST))
+
+    def cosines(pairs: Ids) -> tuple[Floats, Floats]:
+        by_vector = pair_products(units, pairs)
+        return by_vector, usage_cosines(usage, pairs) if usage.widths[0] else by_vector
+
+    return find_forms(words, languages, cosines)
+
+
+def usage_cosines(usage: Usage, pairs: Ids) -> Floats:
+    return pair_products(usage.vectors[:, : usage.widths[0]], pairs) / np.float32(127**2)
+
+
+def blended(vectors: Floats, forms: Forms) -> Floats:
+    """Each vector at its own length, turned towards the word's other forms so that they share what they
+    learnt.
+    """
+    first, second = forms.pairs.T
+    links = sparse.csr_array((forms.closeness**2, (first, second)), (len(vectors),) * 2)
+    links += links.T
+    units, doubt = unit_rows(vectors), np.float32(0.15)  # a word with few or distant forms moves less
+    turned = unit_rows(units + links @ units * (_BLEND / (links.sum(axis=1) + doubt))[:, None])
+    return turned * np.linalg.norm(vectors, axis=1, keepdims=True)

@@ -1,0 +1,49 @@
+"""The operator's lists, which overrule the model."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from nearword.model.stored import StoredModel
+from nearword.text.forms import Forms
+
+
+class Lists:
+    """Terms are compared as the model's tokeniser reads them, with a space between their words."""
+
+    def __init__(self, stored: StoredModel, lists: Mapping[str, Any]) -> None:
+        self._stored, self._families = stored, stored.parts[Forms].families.data
+        self.blocked = set(map(self.key, lists.get("block", ())))
+        self.corrections = {self.key(typed): meant for typed, meant in lists.get("corrections", ())}
+        self._rejected = {self._pair(self.key(a), self.key(b)) for a, b in lists.get("reject", ())}
+        self.removes = bool(self.blocked or self._rejected)
+        self.accepted: dict[str, list[str]] = {}
+        self.as_written: dict[str, str] = {}
+        for word, other in lists.get("accept", ()):
+            if self.allows(key := self.key(word), self.key(other)):
+                self.accepted.setdefault(key, []).append(other)
+                self.as_written.setdefault(key, word)
+        self.protected = {*map(self.key, lists.get("protect", ())), *self.accepted}
+        terms = [*self.protected, *self.corrections]
+        self.longest = max((term.count(" ") + 1 for term in terms), default=0)  # in words
+
+    def key(self, term: str) -> str:
+        return " ".join(self._stored.tokenizer.split(term)) or term
+
+    def allows(self, word: str, offered: str) -> bool:
+        """Whether `offered` may be shown for `word`. A rejected pair takes its words' other forms along."""
+        if not self.removes:
+            return True
+        if offered in self.blocked or not self.blocked.isdisjoint(offered.split()):
+            return False
+        return self._pair(word, offered) not in self._rejected
+
+    def allowed(self, word: str, offered: Iterable[str]) -> list[str]:
+        return [each for each in offered if self.allows(word, each)]
+
+    def _pair(self, a: str, b: str) -> frozenset[str | int]:
+        first, second = self._family(a), self._family(b)
+        return frozenset((a, b) if first == second else (first, second))
+
+    def _family(self, word: str) -> str | int:
+        at = self._stored.words.find(word)
+        return word if at is None else self._families[at]

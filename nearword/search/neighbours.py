@@ -1,0 +1,188 @@
+"""Finds other words that are used as a word is, one for each family of forms.
+
+Cosines alone favour look-alikes, which share n-grams, and rare words, whose vectors are mostly n-grams. So a
+score also counts how the two words are used, and a look-alike is scored by that alone.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import faiss
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from nearword.embeddings import Counts, Floats, Ids
+from nearword.jit import REORDERED_SUMS, compiled
+from nearword.model.index.search import Neighbours, insert, no_neighbours
+from nearword.model.parts import NeighbourTable, Usage
+from nearword.model.stored import StoredModel
+from nearword.text.forms import Forms
+
+_BLOCK_WEIGHTS = (1, 1, 0.6, 2.5)  # the vector, then the blocks of `Usage`
+_CANDIDATES, _CANDIDATES_PER_RESULT = 24, 4
+_HELD_IN, _SAME_START = 0.04, 0.15  # what a look-alike loses
+_BATCH = 256
+
+Text = NDArray[np.uint8]
+
+
+class _Words(NamedTuple):
+    text: Text
+    starts: NDArray[np.int64]
+    counts: Counts
+    families: Ids
+
+
+def block_weights(whitening: Floats, usage: Usage) -> Floats:
+    """Each column's share in a score."""
+    widths = [whitening.shape[1], *usage.widths]
+    return (np.repeat(_BLOCK_WEIGHTS, widths) / np.dot(_BLOCK_WEIGHTS, np.greater(widths, 0))).astype(
+        np.float32
+    )
+
+
+class NeighbourSearch:
+    def __init__(self, stored: StoredModel) -> None:
+        self._table, self._usage = stored.parts[NeighbourTable], stored.parts[Usage]
+        self._words = _Words(
+            stored.words.text, stored.words.starts, stored.counts, stored.parts[Forms].families
+        )
+        self._weights = block_weights(self._table.whitening, self._usage)
+        self._codes = faiss.deserialize_index(self._table.codes) if len(self._table.codes) else None
+
+    def search(self, ids: Sequence[int], units: Floats, k: int, min_count: int = 0) -> Neighbours:
+        """Up to k words for each, the best first, and then -1. An id of -1 stands for an unseen word."""
+        found, scores = no_neighbours(len(ids), k)
+        for at in range(0, len(ids), _BATCH):
+            part = slice(at, at + _BATCH)
+            self._fill(np.array(ids[part]), units[part], min_count, found[part], scores[part])
+        return found, scores
+
+    def _fill(
+        self, ids: NDArray[np.intp], units: Floats, min_count: int, found: Counts, scores: Floats
+    ) -> None:
+        table, wanted = self._table, _CANDIDATES + _CANDIDATES_PER_RESULT * found.shape[1]
+        queries, projected = _queries(ids, units, self._usage.vectors, table, self._weights)
+        # With no candidates, every row is scored.
+        candidates = np.empty((len(ids), 0), np.int64)
+        if self._codes is not None and wanted < len(table.words) // 4:
+            candidates = self._codes.search(projected, wanted)[1]
+        _rank(ids, queries, candidates, table, self._weights, self._words, min_count, found, scores)
+
+
+@compiled(fastmath=REORDERED_SUMS)
+def _queries(
+    ids: NDArray[np.intp], units: Floats, usage: NDArray[np.int8], table: NeighbourTable, weights: Floats
+) -> tuple[Floats, Floats]:
+    """Each word as a row of the table, and as FAISS is asked for it."""
+    width, indexed = table.whitening.shape[1], table.projection.shape[1]
+    queries = np.zeros((len(ids), len(weights)), np.float32)
+    projected = np.zeros((len(ids), (indexed + 2) // 2 * 2), np.float32)
+    for at, query in enumerate(queries):
+        query[:width] = table.whitening[-1]
+        _add_product(query, units[at], table.whitening)
+        query /= max(np.sqrt(np.sum(query * query)), 1e-9)
+        if ids[at] >= 0:
+            query[width:] = usage[ids[at]] / np.float32(127)
+        # A word that lacks some blocks is judged by the others.
+        query /= max(np.sum(query * query * weights), 1e-9)
+        _add_product(projected[at], query, table.projection)
+        projected[at, indexed] = 1
+        query *= weights / np.float32(127)
+    return queries, projected
+
+
+@njit(fastmath=REORDERED_SUMS)
+def _add_product(target: Floats, vector: Floats, matrix: Floats) -> None:
+    for row in range(len(vector)):
+        for column in range(matrix.shape[1]):
+            target[column] += vector[row] * matrix[row, column]
+
+
+@compiled(fastmath=REORDERED_SUMS)
+def _rank(
+    ids: NDArray[np.intp],
+    queries: Floats,
+    candidates: NDArray[np.int64],
+    table: NeighbourTable,
+    weights: Floats,
+    words: _Words,
+    min_count: int,
+    found: NDArray[np.int64],
+    scores: Floats,
+) -> None:
+    width = table.whitening.shape[1]
+    usage_share = 1 - weights[0]
+    for at, query in enumerate(queries):
+        word, own = ids[at], _spelling(words, max(ids[at], 0))
+        for proposed in (candidates.shape[1], len(table.words)):  # if too few are left, try them all
+            if found[at, -1] >= 0:
+                break
+            found[at], scores[at] = -1, -np.inf
+            for turn in range(proposed):
+                row = candidates[at, turn] if proposed < len(table.words) else turn
+                by_use = _dot(query[width:], table.rows[row, width:])
+                score = _dot(query[:width], table.rows[row, :width]) + by_use + table.bonuses[row]
+                other = table.words[row]
+                if score <= scores[at, -1] or words.counts[other] < min_count:
+                    continue
+                spelling = _spelling(words, other)
+                if word >= 0:
+                    if words.families[word] == other or _is_unfit(own, spelling):
+                        continue
+                    penalty = _likeness(own, spelling)
+                    if penalty:
+                        if usage_share > 1e-3:
+                            score = min(score, by_use / usage_share + table.bonuses[row])
+                        score -= penalty
+                if score > scores[at, -1]:
+                    insert(found[at], scores[at], other, min(score, 1))
+
+
+@njit(inline="always")
+def _spelling(words: _Words, word: int) -> Text:
+    return words.text[words.starts[word] : words.starts[word + 1]]
+
+
+@njit(fastmath=REORDERED_SUMS)
+def _dot(query: Floats, row: NDArray[np.int8]) -> float:
+    total = np.float32(0)
+    for column in range(len(query)):
+        total += query[column] * np.float32(row[column])
+    return float(total)
+
+
+@njit
+def _is_unfit(word: Text, other: Text) -> bool:
+    """A code or a lone letter is no answer to a word."""
+    return (len(other) == 1 or _has_digit(other)) and not (len(word) == 1 or _has_digit(word))
+
+
+@njit
+def _has_digit(word: Text) -> bool:
+    found = False
+    for byte in word:
+        found |= 48 <= byte <= 57
+    return found
+
+
+@njit
+def _likeness(a: Text, b: Text) -> float:
+    """What a word loses for beginning as the other does, or for holding it."""
+    short, long = (a, b) if len(a) <= len(b) else (b, a)
+    shared = letters = 0
+    while shared < len(short) and short[shared] == long[shared]:
+        # A letter of three bytes, such as a Korean syllable, says as much as two others.
+        letters += (short[shared] & 0xC0 != 0x80) + (short[shared] >= 0xE0)
+        shared += 1
+    if shared < len(short) and short[shared] & 0xC0 == 0x80:
+        letters -= 1 + (short[0] >= 0xE0)
+    if _has_digit(short):
+        return 0.0
+    if letters >= 4 or shared == len(short):
+        return _SAME_START
+    for start in range(1, len(long) - len(short) + 1):
+        if long[start] == short[0] and np.array_equal(long[start : start + len(short)], short):
+            return _HELD_IN
+    return 0.0

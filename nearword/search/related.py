@@ -1,0 +1,109 @@
+"""The words that may stand beside a query's term, and never change what it asks for."""
+
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from nearword.choices import Source
+from nearword.embeddings import Ids
+from nearword.model.parts import OFFERED, ClickSynonyms, Lexicon, Nearby, Usage
+from nearword.search.correction.context import Context, nearby_surprise
+from nearword.search.neighbours import NeighbourSearch
+from nearword.search.words import CACHED, Words
+from nearword.text.forms import Forms
+from nearword.text.letters import has_digit
+
+_NEIGHBOURS = 12
+_LEAST_SCORE = 0.45
+_LEAST_SURPRISE = 0.5
+_PLAIN_ZIPF = 3.0
+_TEACHER_WORDS, _LEAST_TEACHER_COSINE, _TEACHER_MARGIN = 2, 0.55, 0.08
+_RARE = 20  # uses; a teacher's synonyms are for words that the corpus all but lacks
+
+
+class Link(NamedTuple):
+    id: int
+    score: float
+    source: Source
+
+
+class Relations:
+    def __init__(self, words: Words, context: Context, search: NeighbourSearch) -> None:
+        self._words, self._stored, self._context, self._search = words, words.stored, context, search
+        self._clicks = self._stored.parts.get(ClickSynonyms)
+        self.of_term = lru_cache(CACHED)(self._of_term)
+
+    def forms(self, word: int) -> list[int]:
+        """The others of its family that are offered, the commonest first."""
+        members, starts = self._families
+        family = self._context.families[word]
+        return [at for at in members[starts[family] : starts[family + 1]].tolist() if at != word]
+
+    def clicked(self, word: int) -> list[Link]:
+        if self._clicks is None:
+            return []
+        found = slice(*self._clicks.pairs[:, 0].searchsorted([word, word + 1]))
+        return [
+            Link(at, round(score, 6), "clicks")
+            for at, score in zip(
+                self._clicks.pairs[found, 1].tolist(), self._clicks.scores[found].tolist(), strict=True
+            )
+        ]
+
+    def _of_term(self, word: int) -> list[Link]:
+        stored = self._stored
+        text, units = stored.words[word], stored.units
+        if stored.languages.is_grammar(text) or (has_digit(text) and not stored.is_of_items):
+            return []
+        links = self.clicked(word)
+        ids, scores = self._search.search([word], units[word : word + 1], _NEIGHBOURS)
+        near = [
+            at for at, score in zip(ids[0].tolist(), scores[0].tolist(), strict=True) if score >= _LEAST_SCORE
+        ]
+        links += self.taught(word)
+        others: list[tuple[Source, list[int]]] = [
+            ("forms", [at for at in self.forms(word) if stored.words[at].isalpha()]),
+            ("corpus", [at for at in near if self._goes_with(word, at)]),
+        ]
+        for source, found in others:
+            cosines = np.minimum(units[found] @ units[word], 1).tolist()
+            links += [Link(at, round(cosine, 6), source) for at, cosine in zip(found, cosines, strict=True)]
+        return list({link.id: link for link in reversed(links)}.values())[::-1]
+
+    def _goes_with(self, word: int, other: int) -> bool:
+        """Rivals, such as two brands or two colours, are used alike but are seldom found together."""
+        stored = self._stored
+        if stored.languages.is_grammar(stored.words[other]):
+            return False
+        if Nearby in stored.parts:
+            return nearby_surprise(self._context, word, other) >= _LEAST_SURPRISE
+        # With no counts to go by, at least leave names alone.
+        zipfs = stored.parts[Lexicon].zipfs
+        return not stored.languages.of(stored.words[word]) or min(zipfs[word], zipfs[other]) >= _PLAIN_ZIPF
+
+    def taught(self, word: int) -> list[Link]:
+        usage = self._stored.parts[Usage]
+        if not usage.widths[2] or self._words.counts[word] >= _RARE:
+            return []
+        ids = self._search.search([word], self._stored.units[word : word + 1], _NEIGHBOURS)[0]
+        near = ids[ids >= 0].tolist()
+        taught = usage.vectors[[word, *near], -usage.widths[2] :] / np.float32(127)
+        cosines = (taught[1:] @ taught[0]).tolist()
+        least = max(_LEAST_TEACHER_COSINE, max(cosines, default=0) - _TEACHER_MARGIN)
+        found = [
+            Link(at, round(cosine, 6), "teacher")
+            for at, cosine in zip(near, cosines, strict=True)
+            if cosine >= least
+        ]
+        return found[:_TEACHER_WORDS]
+
+    @cached_property
+    def _families(self) -> tuple[Ids, Ids]:
+        """The offered words by family, and where each family starts."""
+        families, offered = (
+            self._stored.parts[Forms].families,
+            np.flatnonzero(self._stored.parts[Lexicon].status == OFFERED),
+        )
+        members = offered[np.argsort(families[offered], kind="stable")].astype(np.int32)
+        return members, np.searchsorted(families[members], np.arange(len(families) + 1)).astype(np.int32)

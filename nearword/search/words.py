@@ -1,0 +1,102 @@
+"""What a model knows of a spelling, as lookups ask it. It does not depend on the operator's lists."""
+
+import re
+from functools import cached_property, lru_cache
+
+from nearword.model.parts import HIDDEN, OFFERED, Codes, Lexicon, RareWords
+from nearword.model.stored import StoredModel
+from nearword.search.spelling.speller import Speller
+from nearword.text.codes import code_key
+from nearword.text.tokenizer import Span, Tokenizer, tamed
+
+CACHED = 1 << 14  # words, in each cache
+_SMALL_CORPUS = 3_000_000  # tokens; in a larger one, many rare words are themselves misspelt
+_LEAST_ZIPF = 1.5
+_PIECES = re.compile(r"[^ \t-\r]+").finditer
+_CASED_WORDS = Tokenizer("words", lowercase=False)
+
+
+class Words:
+    def __init__(self, stored: StoredModel) -> None:
+        self.stored, lexicon = stored, stored.parts[Lexicon]
+        self.status, self.counts = lexicon.status.data, stored.counts.data
+        self.speller = Speller(stored, lexicon.zipfs)
+        self.near = lru_cache(CACHED)(self._near)
+        self._codes, self._rare = stored.parts[Codes], stored.parts.get(RareWords)
+
+    def known(self, token: str) -> int | None:
+        at = self.stored.words.find(token)
+        return at if at is not None and self.stored.lengths[at] else None
+
+    def held(self, token: str) -> int | None:
+        """Its id, if the corpus holds it and it may be shown."""
+        at = self.stored.words.find(token)
+        return at if at is not None and self.status[at] != HIDDEN else None
+
+    def offered(self, token: str) -> int | None:
+        at = self.stored.words.find(token)
+        return at if at is not None and self.status[at] == OFFERED else None
+
+    def count(self, token: str) -> int:
+        """In the corpus; 1 for any word that was too rare to learn."""
+        at = self.held(token)
+        return int(self.is_rare(token)) if at is None else self.counts[at]
+
+    def is_rare(self, token: str) -> bool:
+        return self._rare is not None and token in self._rare.words
+
+    def spellings(self, text: str) -> list[str]:
+        """The corpus's words that differ from the text only in hyphens, dots and spaces."""
+        key = code_key(text)
+        at = self._codes.keys.find(key)
+        found = [] if at is None else self._codes.spellings[at].split("\n")
+        return [key, *found] if key not in found and self.held(key) is not None else found
+
+    def spans(self, text: str) -> list[Span]:
+        """A text's tokens. An import has no tokeniser of its own, so its vocabulary decides."""
+        if not self.stored.is_imported:
+            return self.stored.tokenizer.spans(text, self.stored.phrases)
+        return [
+            Span(token, piece.start() + start, piece.start() + end)
+            for piece in _PIECES(tamed(text))
+            for token, start, end in self.imported_spans(piece[0])
+        ]
+
+    def imported_spans(self, piece: str) -> list[Span]:
+        words = self.stored.words
+        if piece in words:
+            return [Span(piece, 0, len(piece))]
+        return [
+            Span(next(filter(words.__contains__, (token, token.lower(), token.title())), token), start, end)
+            for token, start, end in _CASED_WORDS.spans(piece)
+        ]
+
+    def form_of(self, token: str) -> int | None:
+        """A word of the corpus with the stem of a word that it lacks."""
+        ids = [at for _, at, _ in self.near(token)]
+        own, *stems = self.stored.languages.stems([token, *self.stored.words.take(ids)])
+        return next((at for at, stem in zip(ids, stems, strict=True) if own and stem == own), None)
+
+    def near_rare(self, token: str) -> list[tuple[float, str, int]]:
+        """As `near`, among the words of the language that a small corpus holds too seldom to learn."""
+        if not self._rare_speller:
+            return []
+        words, speller = self._rare_speller
+        return [
+            (odds, words[at], edits) for odds, at, edits in speller.odds(token, most_edits=2)[:2] if edits
+        ]
+
+    @cached_property
+    def _rare_speller(self) -> tuple[list[str], Speller] | None:
+        if not self._rare or self.stored.total_count > _SMALL_CORPUS:
+            return None
+        zipfs, words = self.stored.languages.zipfs, list(filter(str.isalpha, self._rare.words))
+        words = [word for word, zipf in zip(words, zipfs(words), strict=True) if zipf > _LEAST_ZIPF]
+        return (words, Speller(self.stored, zipfs(words), words)) if words else None
+
+    def _near(
+        self, token: str, below: int | None = None, most_edits: int = 3
+    ) -> list[tuple[float, int, int]]:
+        """`Speller.odds`, among the words that are offered."""
+        odds = [] if self.stored.is_of_items else self.speller.odds(token, below, most_edits)
+        return [each for each in odds if self.status[each[1]] == OFFERED]

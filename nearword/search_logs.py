@@ -1,0 +1,229 @@
+"""Reads a query log and clicks, and adds what they teach to a model."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
+from typing import Any, TypeVar
+
+import numpy as np
+from scipy import sparse
+
+from nearword.corpus.reading.columns import COUNT, DOCUMENT_ID, QUERY, Columns, read_columns
+from nearword.corpus.reading.readers import CorpusFile, Reader
+from nearword.errors import InvalidInput
+from nearword.lookups import Model
+from nearword.model.stored import StoredModel
+from nearword.progress import Progress
+from nearword.search.building.clicks import Stems, learn_from_clicks
+from nearword.search.building.shoppers import MOST_QUERIES, Shoppers, Synonym
+from nearword.search.building.unindexed import UnindexedModel
+from nearword.text.letters import has_digit
+from nearword.text.secrets import replace_secrets
+
+K = TypeVar("K", bound=Hashable)
+_MOST_CLICKS = 500_000  # different pairs of a query and a document
+_DOCUMENT_CHARACTERS = 400  # its start says what it is
+_PLAIN_ZIPF = 2.5
+_PARTS = re.compile("[-_ ]").split
+_TEXT = ("text", "title", "product title", "product name", "name", "document")
+
+
+@dataclass(frozen=True)
+class Logs:
+    """The commonest rows of each. They are read before training, so that a bad file fails the job at once."""
+
+    queries: Counter[str] = field(default_factory=Counter)
+    clicks: Counter[tuple[str, str]] = field(default_factory=Counter)  # by query and start of the document
+    report: dict[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def read(
+        cls,
+        queries: Sequence[CorpusFile],
+        clicks: Sequence[CorpusFile],
+        reader: Reader,
+        corpus: Sequence[CorpusFile],
+    ) -> "Logs | None":
+        """`corpus` is read as by `reader`, for the documents that clicks name by id."""
+        if not (queries or clicks):
+            return None
+        progress = reader.progress
+        reader = Reader(reader.options, reader.limits, lambda phase, done, **facts: progress("reading", 0))
+        limits, report = reader.limits, dict[str, Any]()
+        asked, clicked = Counter[str](), Counter[tuple[str, str]]()
+        if queries:
+            batches = read_columns(
+                queries, {"query": QUERY, "count": COUNT}, ["query"], limits, progress=reader.progress
+            )
+            asked, rows = _counted(batches, lambda batch: batch["query"], MOST_QUERIES, "queries")
+            del asked[""]
+            report["queries"] = {"rows": rows, "kept": len(asked)}
+        if clicks:
+            columns = {"query": QUERY, "id": DOCUMENT_ID, "count": COUNT, "text": _TEXT}
+            batches = read_columns(clicks, columns, ["query", "id|text"], limits, progress=reader.progress)
+            keyed, rows = _counted(
+                batches,
+                lambda batch: zip(batch["query"], batch["id"], batch["text"], strict=True),
+                _MOST_CLICKS,
+                "clicks",
+            )
+            wanted = {id.strip() for _, id, text in keyed if not text}
+            documents = reader.documents(corpus) if wanted else ()
+            texts = {id: text[:_DOCUMENT_CHARACTERS] for id, text in documents if id in wanted}
+            for (query, id, text), count in keyed.items():
+                if (text := text[:_DOCUMENT_CHARACTERS] or texts.get(id.strip(), "")) and count:
+                    clicked[query, text] += count
+            unknown = sorted(wanted - texts.keys())
+            if not clicked:
+                raise InvalidInput(
+                    "bad_clicks",
+                    "No click names a document of the corpus. Name the records' id with `id_field`, or "
+                    "give the clicks a `text` column.",
+                )
+            examples = [replace_secrets(id[:100], "[secret]")[0] for id in unknown[:5]]
+            report["clicks"] = {
+                "rows": rows,
+                "kept": len(clicked),
+                "unknown_ids": len(unknown),
+                "unknown_id_examples": examples,
+            }
+        return cls(asked, clicked, report)
+
+
+def _counted(
+    batches: Iterable[Columns], keys: Callable[[Columns], Iterable[K]], most: int, part: str
+) -> tuple[Counter[K], int]:
+    """The commonest keys, and the number of rows. Whenever there are too many keys, the rarer half goes."""
+    counts, rows = Counter[K](), 0
+    for batch in batches:
+        if any(batch["count"]):
+            for number, (key, cell) in enumerate(zip(keys(batch), batch["count"], strict=True), rows + 1):
+                counts[key] += _number(cell, number, part)
+        else:
+            counts.update(keys(batch))
+        rows += len(batch["count"])
+        if len(counts) > 2 * most:
+            counts = Counter(dict(counts.most_common(most)))
+    return Counter(dict((+counts).most_common(most))), rows
+
+
+def _number(cell: str, row: int, part: str) -> int:
+    if cell.isdecimal() and len(cell) < 16:
+        return int(cell)
+    # A spreadsheet may group thousands, or add a fraction of zero.
+    if whole := re.fullmatch(r"\s*(\d{1,3}(?:[,. \xa0\u202f']\d{3}){1,4}|\d{0,15})(?:[.,]0{1,2})?\s*", cell):
+        return int(re.sub(r"\D", "", whole[1]) or 1)
+    raise InvalidInput(
+        f"bad_{part}", f"Row {row:,} of the {part} has the count {cell[:12]!r}, which is no whole number."
+    )
+
+
+def with_logs(model: UnindexedModel, logs: Logs, progress: Progress) -> UnindexedModel:
+    """Queries are corrected first, so that no misspelling is learnt."""
+    speller = Model(
+        StoredModel.build(model.embeddings, model.tokenizer, model.origin, model.languages, model.parts)
+    )
+    stored, earlier = speller.stored, model.shoppers
+    clicked = Counter[str]()
+    for (query, _), count in logs.clicks.items():
+        clicked[query] += count
+    typed, meant = [*logs.queries, *dict(clicked.most_common(MOST_QUERIES))], {}
+    for number, query in enumerate(typed):
+        progress("logs", number / len(typed))
+        meant[query] = _as_meant(speller, query)
+
+    queries = earlier.queries.copy()
+    for query, count in (logs.queries or clicked).items():
+        queries[meant.get(query, "")] += count
+    del queries[""]
+    synonyms, weights = _from_clicks(speller, logs.clicks, meant) if logs.clicks else ([], {})
+    synonyms += [each for each in earlier.synonyms if each.word not in weights]
+
+    anchors = defaultdict[str, dict[int, float]](dict)
+    for word, other, score, _ in synonyms:
+        if word not in stored.words and (at := stored.words.find(other)) is not None:
+            anchors[word][at] = score
+    clicked_words = set(anchors)
+    for query, count in queries.items():
+        ids = stored.words.find_all(words := query.split()).tolist()
+        for word, own in zip(words, ids, strict=True):
+            if own < 0 and word not in clicked_words and stored.languages.zipf(word) >= _PLAIN_ZIPF:
+                for at in filter((-1).__ne__, ids):
+                    anchors[word][at] = anchors[word].get(at, 0) + count / np.sqrt(stored.counts[at] + 1)
+    model = replace(model, shoppers=Shoppers(queries, synonyms, earlier.weights | weights))
+    if not anchors:
+        return model
+    entries = [(row, at, weight) for row, near in enumerate(anchors.values()) for at, weight in near.items()]
+    rows, columns, values = zip(*entries, strict=True)
+    return model.with_known_words(
+        list(anchors),
+        sparse.csr_array((values, (rows, columns)), (len(anchors), len(stored.words)), np.float32),
+    )
+
+
+def _as_meant(model: Model, query: str) -> str:
+    if len(query) > model.limits.query_characters or replace_secrets(query, "")[1]:
+        return ""
+    return " ".join(model.stored.tokenizer.split(model.corrector.paths(query)[0].text))
+
+
+def _from_clicks(
+    model: Model, clicks: Counter[tuple[str, str]], meant: dict[str, str]
+) -> tuple[list[Synonym], dict[str, float]]:
+    stored, words = model.stored, model.tables.words
+    spellings = defaultdict[str, dict[str, None]](dict)
+
+    @cache
+    def stems_of_token(token: str) -> list[str]:
+        parts = [part for part in _PARTS(token) if part]
+        ids = map(words.held, parts)
+        heads = [
+            part if at is None else stored.words[model.tables.context.families[at]]
+            for part, at in zip(parts, ids, strict=True)
+        ]
+        stems = [stem or head for stem, head in zip(stored.languages.stems(heads), heads, strict=True)]
+        for stem, part in zip(stems, parts, strict=True):
+            spellings[stem][part] = None
+        return stems
+
+    @cache
+    def stems_of(text: str) -> Stems:
+        return frozenset(stem for token in stored.tokenizer.split(text) for stem in stems_of_token(token))
+
+    @cache
+    def commonest(stem: str) -> str:
+        return max(spellings[stem], key=words.count)
+
+    @cache
+    def may_pair(stem: str) -> bool:
+        word = commonest(stem)
+        return len(word) > 1 and not has_digit(word) and not stored.languages.is_grammar(word)
+
+    by_query = defaultdict[Stems, Counter[Stems]](Counter)
+    for (query, text), count in clicks.items():
+        by_query[stems_of(meant.get(query, ""))][stems_of(text)] += count
+    documents = {document for each in by_query.values() for document in each}
+    found_in = Counter(stem for document in documents for stem in document)
+    synonyms, weights = learn_from_clicks(
+        by_query.items(), lambda stem: found_in[stem] / len(documents), may_pair
+    )
+
+    def is_valid(word: str) -> bool:
+        return (
+            words.offered(word) is not None or stored.languages.zipf(word) >= 1.5 or not speller_doubts(word)
+        )
+
+    def speller_doubts(word: str) -> bool:
+        return any(odds > 0 for odds, _, _ in words.near(word)[:1])
+
+    return (
+        [
+            each._replace(word=word, other=commonest(each.other))
+            for each in synonyms
+            for word in spellings[each.word]
+            if is_valid(word)
+        ],
+        {word: weight for stem, weight in weights.items() for word in spellings[stem]},
+    )

@@ -1,0 +1,95 @@
+import ir_measures
+import pytest
+
+import nearword
+from nearword.evaluation.search import judged, runs
+from tests.support.catalogue import RECORDS, judgments, shop, write_records
+
+ROWS = [row | {"grade": 1 + at % 3} for at, row in enumerate(judgments())]
+QUERY_IDS = {
+    query: str(number) for number, query in enumerate(dict.fromkeys(row["query"] for row in ROWS), 1)
+}
+
+
+@pytest.fixture(scope="module")
+def scored():
+    return nearword.evaluate(shop(), judgments=ROWS, documents=RECORDS)
+
+
+def test_the_figures_agree_with_a_public_scorer(scored):
+    documents = {record["id"]: record["text"] for record in RECORDS}
+    grades = judged([list(row.values()) for row in ROWS], documents, 1024)
+    done = list(runs(shop(), list(grades), documents))
+    for method, ours in scored["methods"].items():
+        run = {each.query: {id: -rank for rank, id in enumerate(each.rankings[method])} for each in done}
+        theirs = ir_measures.calc_aggregate([ir_measures.nDCG @ 10, ir_measures.R @ 100], grades, run)
+        assert ours["ndcg_at_10"] == pytest.approx(theirs[ir_measures.nDCG @ 10], abs=1e-4)
+        assert ours["recall_at_100"] == pytest.approx(theirs[ir_measures.R @ 100], abs=1e-4)
+
+
+def test_a_gain_comes_with_its_interval_and_its_queries(scored):
+    low, high = scored["methods"]["expand"]["gain_interval"]
+    assert 0 < low < scored["methods"]["expand"]["gain"] < high
+    assert scored["won"][0]["corrected"] != scored["won"][0]["query"]
+    assert (scored["used"], scored["score"]) == (len(QUERY_IDS), scored["methods"]["expand"]["ndcg_at_10"])
+
+
+def test_beir_and_trec_give_the_same(scored, tmp_path):
+    (tmp_path / "qrels").mkdir()
+    write_records(
+        tmp_path / "corpus.jsonl",
+        ({"_id": each["id"], "title": "", "text": each["text"]} for each in RECORDS),
+    )
+    write_records(tmp_path / "queries.jsonl", ({"_id": id, "text": query} for query, id in QUERY_IDS.items()))
+    lines = [(QUERY_IDS[row["query"]], row["id"], str(row["grade"])) for row in ROWS]
+    (tmp_path / "qrels/test.tsv").write_text(
+        "\n".join(map("\t".join, [("query-id", "corpus-id", "score"), *lines]))
+    )
+    assert nearword.evaluate(shop(), tmp_path) == scored
+
+    (tmp_path / "qrels.txt").write_text("".join(f"{query} 0 {id} {grade}\n" for query, id, grade in lines))
+    topics = (
+        f"<top>\n<num> Number: {id}\n<title> {query}\n<desc> More.\n</top>\n"
+        for query, id in QUERY_IDS.items()
+    )
+    (tmp_path / "topics").write_text("".join(topics))
+    assert (
+        nearword.evaluate(
+            shop(), judgments=tmp_path / "qrels.txt", queries=tmp_path / "topics", documents=RECORDS
+        )
+        == scored
+    )
+
+
+def test_clicks_serve_as_judgments_and_no_hits_are_counted():
+    rows = [{"query": "laddre", "id": "p2"}, {"query": "laddre", "id": "p2"}]
+    methods = nearword.evaluate(shop(), judgments=rows, documents=RECORDS)["methods"]
+    assert (methods["plain"]["no_hits"], methods["expand"]["no_hits"]) == (1, 0)
+
+
+@pytest.mark.parametrize(
+    ("given", "cause"),
+    [
+        ({"documents": []}, "Send both"),
+        ({"documents": [{"text": "no id here"}]}, "has no id"),
+        ({"judgments": [{"query": "a", "id": "7", "grade": 1}]}, "Check `id_field`"),
+        ({"judgments": [{"query": "a", "id": "p1", "grade": "fine"}]}, "Judgment 1 has 'fine'"),
+        ({"judgments": [{"query-id": "5", "id": "p1", "grade": 1}]}, "no file of `queries`"),
+    ],
+)
+def test_bad_sets_name_the_cause(given, cause):
+    with pytest.raises(nearword.NearwordError, match=cause):
+        nearword.evaluate(shop(), **{"judgments": ROWS, "documents": RECORDS} | given)
+
+
+def test_whole_query_corrections(tmp_path):
+    (path := tmp_path / "fixes.csv").write_text(
+        "query,corrected\nshower facet,Shower Faucets\nbrass pipe,brass elbow\n"
+    )
+    assert nearword.evaluate(shop(), path) == {
+        "kind": "corrections",
+        "score": 0.5,
+        "used": 2,
+        "total": 2,
+        "coverage": 1,
+    }

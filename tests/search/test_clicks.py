@@ -1,0 +1,72 @@
+import pytest
+
+import nearword
+from tests.support.catalogue import RECORDS, TITLES, clicks, write_records
+
+QUICK = {"dim": 12, "epochs": 3, "threads": 1, "device": "cpu"}
+
+
+@pytest.fixture(scope="module")
+def corpus(tmp_path_factory):
+    return write_records(tmp_path_factory.mktemp("shop") / "products.jsonl", RECORDS)
+
+
+@pytest.fixture(scope="module")
+def model(corpus):
+    more = [
+        {"query": "fridge", "id": "gone-1", "count": "1,200"},
+        *({**click, "query": f"cheap {click['query']}"} for click in clicks()),
+    ]
+    return nearword.train(corpus, clicks=[*clicks(), *more], **QUICK)
+
+
+def learnt(model):
+    return {pair[:2] for pair in model.synonyms(kind=["clicks"])}
+
+
+def test_shoppers_words_reach_every_call_marked_by_source(model):
+    assert learnt(model) == {("fridge", "refrigerator"), ("sheetrock", "drywall")}
+    assert {pair.source for pair in model.synonyms()[:2]} == {"clicks"}
+    first, related = model.similar("fridge")[0], model.expand("sheetrock")[0].related[0]
+    assert (first.word, first.source, related.word, related.source) == (
+        "refrigerator",
+        "clicks",
+        "drywall",
+        "clicks",
+    )
+    assert "fridge" not in dict(model.similar("refrigerator", 1000, raw=True))
+
+
+def test_a_word_that_clicked_documents_lack_weighs_less(model):
+    weights = {term.text: term.weight for term in model.expand("cheap brass pipe")}
+    assert weights["cheap"] < weights["pipe"] / 2
+
+
+def test_ids_that_match_no_document_are_reported(model):
+    report = model.stored.origin["corpus"]["clicks"]
+    assert (report["rows"], report["unknown_ids"], report["unknown_id_examples"]) == (3001, 1, ["gone-1"])
+
+
+def test_clicks_may_hold_the_text_and_outlive_a_base_run(model):
+    texts = {record["id"]: record["text"] for record in RECORDS}
+    by_text = nearword.train(
+        TITLES, clicks=({"query": each["query"], "text": texts[each["id"]]} for each in clicks()), **QUICK
+    )
+    assert (
+        learnt(by_text)
+        == learnt(nearword.train(TITLES[:500], base=model, epochs=1, device="cpu"))
+        == learnt(model)
+    )
+
+
+@pytest.mark.parametrize(
+    ("rows", "cause"),
+    [
+        ([{"query": "a", "id": "none"}], "id_field"),
+        ([{"query": "a", "id": "p1", "count": "many"}], "Row 1 of the clicks"),
+        ([{"query": "a", "colour": "red"}], "no column for the id"),
+    ],
+)
+def test_bad_clicks_name_the_cause(corpus, rows, cause):
+    with pytest.raises(nearword.NearwordError, match=cause):
+        nearword.train(corpus, clicks=rows, **QUICK)

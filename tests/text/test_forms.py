@@ -1,0 +1,62 @@
+import numpy as np
+import pytest
+
+from nearword.text.forms import find_forms
+from nearword.text.languages import Languages
+from tests.support.planted import CLUSTERS, train_model
+from tests.support.shop import LOG
+
+LANGUAGES = Languages({"Latn": "en", "Cyrl": "ru", "Hang": "ko"})
+
+
+def families(words, languages=LANGUAGES, apart=()):
+    def cosines(pairs):
+        close = np.array([0.0 if words[b] in apart else 0.8 for _, b in pairs], np.float32)
+        return close, close
+
+    return [words[at] for at in find_forms(words, languages, cosines).families]
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["walk", "walked", "walks"],
+        ["кошка", "кошками"],
+        ["자동차는", "자동차", "자동차에서는"],
+        ["लड़का", "लड़के"],
+    ],
+)
+def test_words_of_one_stem_that_are_used_alike_are_a_family(words):
+    assert families(words) == words[:1] * len(words)
+
+
+@pytest.mark.parametrize(
+    "words", [["bus", "bush"], ["tea", "tear"], ["early", "earl"], ["car", "cartoon"], ["rtx4060", "rtx4080"]]
+)
+def test_look_alikes_are_not(words):
+    assert families(words) == words
+
+
+def test_one_stem_is_not_enough():
+    assert families(["good", "goods", "car", "cars"], apart={"goods"}) == ["good", "goods", "car", "car"]
+
+
+@pytest.mark.parametrize(
+    ("pair", "languages"), [(["steel", "steele"], LANGUAGES), (["iran", "iraq"], Languages())]
+)
+def test_in_a_large_vocabulary_two_endings_must_recur(pair, languages):
+    words = [*pair, "walk", "walked", "jump", "jumped", *map(str, range(3000))]
+    assert families(words, languages)[:6] == [*pair, "walk", "walk", "jump", "jump"]
+
+
+def test_each_script_gets_its_language_and_made_up_words_none():
+    assert train_model(LOG, dim=12, epochs=1).stored.languages == LANGUAGES
+    assert Languages.detect(["haus", "und", "schwarz", "tisch", "mit", "wasser"]).codes == {"Latn": "de"}
+    assert Languages.detect([word for cluster in CLUSTERS for word in cluster]).codes == {}
+
+
+def test_blending_changes_only_what_is_published():
+    plain, mixed = (train_model(LOG, dim=12, epochs=2, threads=1, blend_forms=on) for on in (False, True))
+    assert mixed.similarity("garden", "gardens") > plain.similarity("garden", "gardens")
+    np.testing.assert_allclose(mixed.stored.lengths, plain.stored.lengths, rtol=1e-5)
+    assert np.array_equal(mixed.stored.trained.inputs, plain.stored.trained.inputs)
