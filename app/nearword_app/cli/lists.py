@@ -53,8 +53,6 @@ def list_(
     if len(terms) % 2 and not of_words:
         raise Failure(Exit.BAD_INPUT, f"Give both terms of each pair: nearword list {name} FIRST SECOND")
     given: list[Any] = terms if of_words else [terms[at : at + 2] for at in range(0, len(terms), 2)]
-    reply = remote.client.get(*path)
-    if given:
-        kept = [entry for entry in reply[key] if entry not in given]
-        reply = remote.client.call("PUT", *path, json={key: kept if remove else kept + given})
+    change = {"remove" if remove else "add": given}
+    reply = remote.client.call("PATCH", *path, json=change) if given else remote.client.get(*path)
     remote.show(reply, lambda _: print_rows([entry] if of_words else entry for entry in reply[key]))

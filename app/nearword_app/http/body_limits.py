@@ -19,7 +19,7 @@ class Body:
     def __init__(self, method: str, receive: Receive, headers: dict[bytes, bytes], limits: Limits) -> None:
         self._receive, self._values, self._received = receive, _Values(), 0
         self._most_bytes = limits.record_bytes
-        self._most_items: int | None = 3 * MOST_LISTED if method == "PUT" else limits.batch
+        self._most_items: int | None = 3 * MOST_LISTED if method in ("PUT", "PATCH") else limits.batch
         self._is_streamed = False
         self.declared = int(headers.get(b"content-length", 0))
         # After an early reply the server reads on and discards, which for these could take for ever.

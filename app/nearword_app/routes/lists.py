@@ -1,11 +1,13 @@
 """The operator's lists. They belong to a model's name, outlive retraining, and shape every lookup."""
 
+from collections.abc import Callable
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Request
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
 
 from nearword.db.names import check_name
+from nearword.errors import TooLarge
 from nearword_app.http.body_limits import MOST_LISTED
 from nearword_app.routes.models import Name
 from nearword_app.service.service import service_of
@@ -37,6 +39,20 @@ class WordList(BaseModel):
     words: list[Term] = Field(max_length=MOST_LISTED, examples=[["ridgid"]])
 
 
+class PairChange(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    add: list[tuple[Term, Term]] = Field([], examples=[[["tv", "television"]]])
+    remove: list[tuple[Term, Term]] = []
+
+
+class WordChange(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    add: list[Term] = Field([], examples=[["ridgid"]])
+    remove: list[Term] = []
+
+
 @router.get("/models/{name}/synonyms/{verdict}")
 def get_pairs(request: Request, name: Name, verdict: Verdict) -> PairList:
     return PairList(pairs=_get(request, name, verdict))
@@ -47,6 +63,12 @@ def put_pairs(request: Request, name: Name, verdict: Verdict, given: PairList) -
     """An accepted pair always leads from its first term to its second. A rejected one never appears."""
     _put(request, name, verdict, given.pairs)
     return given
+
+
+@router.patch("/models/{name}/synonyms/{verdict}")
+def patch_pairs(request: Request, name: Name, verdict: Verdict, change: PairChange) -> PairList:
+    """Removes and adds entries, and keeps all others."""
+    return PairList(pairs=_patch(request, name, verdict, change))
 
 
 @router.get("/models/{name}/words/{treatment}")
@@ -61,6 +83,12 @@ def put_words(request: Request, name: Name, treatment: Treatment, given: WordLis
     return given
 
 
+@router.patch("/models/{name}/words/{treatment}")
+def patch_words(request: Request, name: Name, treatment: Treatment, change: WordChange) -> WordList:
+    """Removes and adds entries, and keeps all others."""
+    return WordList(words=_patch(request, name, treatment, change))
+
+
 @router.get("/models/{name}/corrections")
 def get_corrections(request: Request, name: Name) -> PairList:
     return PairList(pairs=_get(request, name, "corrections"))
@@ -73,6 +101,12 @@ def put_corrections(request: Request, name: Name, given: PairList) -> PairList:
     return given
 
 
+@router.patch("/models/{name}/corrections")
+def patch_corrections(request: Request, name: Name, change: PairChange) -> PairList:
+    """Removes and adds entries, and keeps all others."""
+    return PairList(pairs=_patch(request, name, "corrections", change))
+
+
 def _get(request: Request, name: str, kind: str) -> list[Any]:
     registry = service_of(request).registry
     registry.versions.describe(check_name(name))  # raises if there is no such model
@@ -80,7 +114,25 @@ def _get(request: Request, name: str, kind: str) -> list[Any]:
 
 
 def _put(request: Request, name: str, kind: str, entries: list[Any]) -> None:
+    _update(request, name, kind, lambda _: entries)
+
+
+def _patch(request: Request, name: str, kind: str, change: PairChange | WordChange) -> list[Any]:
+    gone, added = {*change.remove, *change.add}, dict.fromkeys(change.add)
+
+    def changed(stored: list[Any] | None) -> list[Any]:
+        entries = (each if isinstance(each, str) else tuple(each) for each in stored or ())
+        result = [*(each for each in entries if each not in gone), *added]
+        if len(result) > MOST_LISTED:
+            raise TooLarge("batch_too_large", f"A list may hold up to {MOST_LISTED:,} entries.")
+        return result
+
+    return _update(request, name, kind, changed)
+
+
+def _update(request: Request, name: str, kind: str, change: Callable[[Any], list[Any]]) -> list[Any]:
     service = service_of(request)
     service.registry.versions.describe(check_name(name))
-    service.registry.lists.put(name, kind, entries)
+    entries: list[Any] = service.registry.lists.update(name, kind, change)
     service.models.refresh(name)
+    return entries

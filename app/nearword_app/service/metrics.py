@@ -15,7 +15,7 @@ from nearword.registry import Registry
 from nearword_app.service.served_models import ServedModels
 
 _BUCKETS = (0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.1, 0.25, 1, 5, 30)
-_METHODS = frozenset({"GET", "POST", "PUT", "DELETE"})  # a caller must not be able to add series
+_METHODS = frozenset({"GET", "POST", "PUT", "PATCH", "DELETE"})  # a caller must not be able to add series
 
 
 class Metrics:
