@@ -92,6 +92,22 @@ def test_unknown_or_impossible_options(server, options, named):
         assert named in problem(response, 422, "invalid_option")
 
 
+def test_a_request_with_no_corpus_has_all_else_checked_first(server):
+    problem(server.post("/train?model=My Shop"), 422, "invalid_model_name")
+    problem(server.post("/train?base=absent@1"), 404, "unknown_model")
+    problem(server.post("/train?base=default@1&dim=13"), 422, "invalid_option")
+    problem(server.post("/train?base=default@1"), 422, "no_corpus")
+
+
+def test_a_job_shows_what_was_sent(server):
+    files = [("corpus", ("a.jsonl", JSON_LINES)), ("queries", ("log.txt", PLAIN))]
+    asked = {"field": ["text"], "promote": "never", "dim": 12}
+    job = server.post("/train", params=WAIT | asked | {"model": "shown"}, files=files).json()
+    assert job["files"] == {"corpus": ["a.jsonl"], "queries": ["log.txt"]}
+    assert job["asked"].items() >= asked.items()
+    assert "window" in job["options"].keys() - job["asked"].keys()
+
+
 def test_bad_uploads(server):
     problem(server.post("/train"), 422, "no_corpus")
     problem(server.post("/train", files={"file": PLAIN}), 422, "bad_upload")

@@ -8,7 +8,7 @@ from typing import Any
 from fastapi import Response
 from starlette.concurrency import run_in_threadpool
 
-from nearword.db.jobs import UNFINISHED, Job
+from nearword.db.jobs import UNFINISHED, Job, JobRequest
 from nearword.db.workers import waiting_for
 from nearword.errors import Conflict, Unavailable, error_kind
 from nearword_app.http.errors import problem_reply
@@ -42,8 +42,23 @@ def _view(job: Job, missing: str | None = None) -> JobView:
         "options": job.options or {},
         "held_back": job.held_back and HeldBack(reasons=job.held_back, promote_with=call),
         "waiting_for": missing,
+        "files": _files(job.request),
+        "asked": _asked(job.request),
     }
     return JobView.model_validate(job.model_dump() | shown)
+
+
+def _files(request: JobRequest) -> dict[str, list[str]]:
+    found = {part: list(uris) for part, uris in {"corpus": request.uris, **request.log_uris}.items() if uris}
+    for at, name in enumerate(request.files):
+        if name:  # a request's whole body has none
+            found.setdefault(request.parts[at] if request.parts else "corpus", []).append(name)
+    return found
+
+
+def _asked(request: JobRequest) -> dict[str, Any]:
+    base = {"base": request.base} if request.base else {}
+    return request.options | request.reading | base | {"promote": request.promote}
 
 
 async def started_reply(service: Service, job: Job, wait: float) -> Response:

@@ -40,6 +40,7 @@ async def train(request: Request) -> Response:
 
 def _parse(service: Service, upload: Upload) -> Submission:
     given, options = parse_fields(upload.fields, TrainFields, with_options=True)
+    model = check_name(given.model)
     options.check_limits(service.limits)
     named = (given.encoding, given.format, given.id_field, given.group_by)
     encoding, format, id_field, group_by = (value or None for value in named)
@@ -57,17 +58,18 @@ def _parse(service: Service, upload: Upload) -> Submission:
     for part, records in (("queries", given.queries), ("clicks", given.clicks)):
         if records:
             _write_records(upload, part, part, records)
-    if not (upload.files("corpus") or given.uri):
-        raise InvalidInput(
-            "no_corpus",
-            "Send a corpus: as multipart `corpus` files, as the body, as JSON `texts` or by `uri`.",
-        )
     base = None
     if given.base:
         located = service.registry.versions.catalog().locate(parse_reference(given.base))
         continued = continuing_options(options, service.registry.open_model(located.location).stored)
         reading = replace(reading, items=bool(continued.items))
         base = f"{located.name}@{located.version}"
+    # Last, so that a request with no corpus tries everything else before a long upload.
+    if not (upload.files("corpus") or given.uri):
+        raise InvalidInput(
+            "no_corpus",
+            "Send a corpus: as multipart `corpus` files, as the body, as JSON `texts` or by `uri`.",
+        )
     request = JobRequest(
         files=upload.names,
         parts=upload.parts,
@@ -78,7 +80,7 @@ def _parse(service: Service, upload: Upload) -> Submission:
         promote=given.promote,
         base=base,
     )
-    return Submission(check_name(given.model), request, given.wait)
+    return Submission(model, request, given.wait)
 
 
 def _write_records(upload: Upload, name: str, part: str, records: Iterable[object]) -> None:

@@ -33,6 +33,8 @@ class JobView(BaseModel):
     words_per_second: int | None
     losses: list[float] = Field(description="The mean loss of each finished epoch.")
     options: dict[str, Any] = Field(description="As asked for, and once the corpus is read, as used.")
+    files: dict[str, list[str]] = Field(description="The names and `uri`s that were sent, by part.")
+    asked: dict[str, Any] = Field(description="The request's options, for sending it again.")
     corpus: dict[str, Any] | None = Field(
         description="`documents`, `tokens`, `vocabulary`, `fields`, `skipped` and `sample`."
     )
