@@ -93,7 +93,7 @@ class Database:
         """An INSERT that can be given an ON CONFLICT clause."""
         return sqlite.insert(table) if self._sqlite else postgresql.insert(table)
 
-    def migrate(self) -> None:
+    def migrate(self, revision: str = "head") -> None:
         """Brings the schema up to date. Any number of processes may do so at once."""
         from alembic import command, config, util
 
@@ -105,7 +105,7 @@ class Database:
                 "script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%")
             )
             try:
-                command.upgrade(alembic, "head")
+                command.upgrade(alembic, revision)
             except util.CommandError as error:
                 raise Conflict(
                     "unknown_schema",

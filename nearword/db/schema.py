@@ -32,6 +32,7 @@ jobs = Table(
     Column("created_at", Double, nullable=False),
     Column("started_at", Double),
     Column("finished_at", Double),
+    Column("notify_at", Double, index=True),  # when the webhook is next to be told of it
     sqlite_autoincrement=True,
 )
 
@@ -75,6 +76,7 @@ versions = Table(
     Column("changes", _Json),
     Column("scores", _Json, nullable=False),
     Column("created_at", Double, nullable=False),
+    Column("live_at", Double),  # when it last went live, if ever
 )
 
 # What belongs to a model and outlives its versions, such as evaluation sets.

@@ -72,7 +72,7 @@ class Snapshots:
                 if location := locations.get(version["version"]):
                     self._put_version(connection, version | {"location": location})
             if model["live_version"]:
-                set_live(connection, name, model["live_version"])
+                set_live(connection, name, model["live_version"], self.database.now)
             if rows.versions:
                 connection.execute(delete(model_data).where(model_data.c.model == name))
                 for data in rows.data:

@@ -49,7 +49,11 @@ class Versions:
     @reads
     def describe(self, connection: Connection, name: str | None = None) -> list[dict[str, Any]]:
         """Each model that has versions, or the named one, with its versions, the newest first."""
-        query = select(versions, models.c.live_version).join(models, models.c.name == versions.c.model)
+        query = (
+            select(versions, models.c.live_version, jobs.c.held_back)
+            .join(models, models.c.name == versions.c.model)
+            .outerjoin(jobs, jobs.c.id == versions.c.job)
+        )
         query = query.where(versions.c.model == name) if name else query
         found: dict[str, dict[str, Any]] = {}
         for row in connection.execute(query.order_by(versions.c.model, versions.c.version.desc())):
@@ -57,6 +61,7 @@ class Versions:
             facts = ("version", "pinned", "job", "created_at", "scores", "changes")
             model["versions"].append(
                 {"live": row.version == row.live_version, **{fact: getattr(row, fact) for fact in facts}}
+                | {"was_live": row.live_at is not None, "held_back": row.held_back or []}
                 | {"text_dim": row.description["dim"]}  # unless it says otherwise
                 | row.description
             )
@@ -86,9 +91,8 @@ class Versions:
         if not connection.execute(update(jobs).where(held_by(job)).values(ended)).rowcount:
             return None
         kept = {fact: getattr(candidate, fact) for fact in ("location", "description", "scores", "changes")}
-        connection.execute(
-            insert(versions).values(model=name, version=version, job=job.id, created_at=now, **kept)
-        )
+        kept |= {"created_at": now, "live_at": None if held_back else now}
+        connection.execute(insert(versions).values(model=name, version=version, job=job.id, **kept))
         live = {} if held_back else {"live_version": version, "decided_through": job.number}
         _set(connection, name, last_version=version, **live)
         self._retain(connection, name, model.live_version if held_back else version)
@@ -97,7 +101,7 @@ class Versions:
     @writes
     def promote(self, connection: Connection, name: str, version: int) -> None:
         """Makes a version live. No job that was submitted earlier will replace it."""
-        set_live(connection, name, version)
+        set_live(connection, name, version, self.database.now)
 
     @writes
     def pin(self, connection: Connection, reference: Reference, pinned: bool) -> int:
@@ -131,14 +135,14 @@ class Versions:
         _set(connection, name, live_version=None, decided_through=_last_job(connection))
 
     def _retain(self, connection: Connection, name: str, live: int | None) -> None:
-        """Keeps the newest versions, the live one, pinned ones and those that waiting jobs build on."""
+        """Keeps the newest versions, those last live, pinned ones and those that waiting jobs build on."""
         ours = versions.c.model == name
-        newest = connection.scalars(
-            select(versions.c.version).where(ours).order_by(versions.c.version.desc())
-        )
+        last, newest = select(versions.c.version).where(ours).limit(self.keep), versions.c.version.desc()
+        last_live = last.where(versions.c.live_at.is_not(None)).order_by(versions.c.live_at.desc(), newest)
         waiting = connection.scalars(select(jobs.c.request).where(jobs.c.finished_at.is_(None)))
         bases = [parse_reference(request["base"]) for request in waiting if request.get("base")]
-        kept = [*newest.all()[: self.keep], live or 0, *(base.version for base in bases if base.name == name)]
+        kept = [*connection.scalars(last.order_by(newest)), *connection.scalars(last_live), live or 0]
+        kept += [base.version for base in bases if base.name == name]
         connection.execute(delete(versions).where(ours, ~versions.c.pinned, versions.c.version.not_in(kept)))
 
 
@@ -148,8 +152,9 @@ def lock_model(connection: Connection, name: str) -> Any:
     return connection.execute(raised.returning(models)).first()
 
 
-def set_live(connection: Connection, name: str, version: int) -> None:
-    _lock_version(connection, Reference(name, version))
+def set_live(connection: Connection, name: str, version: int, now: ColumnElement[float]) -> None:
+    located = _lock_version(connection, Reference(name, version))
+    connection.execute(update(versions).where(_row(located)).values(live_at=now))
     _set(connection, name, live_version=version, decided_through=_last_job(connection))
 
 

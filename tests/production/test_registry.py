@@ -10,11 +10,13 @@ import numpy as np
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
+from sqlalchemy import MetaData
 
 from nearword.db.database import Database
 from nearword.db.jobs import Idempotency, JobRequest, new_job_id
 from nearword.db.schema import metadata
 from nearword.db.uploads import upload_key
+from nearword.db.versions import Candidate
 from nearword.errors import Conflict, InvalidInput, NotFound, Unavailable
 from nearword.storage.bucket import Bucket
 from nearword_app.service.served_models import ServedModels
@@ -36,6 +38,43 @@ def test_processes_that_migrate_at_once_get_the_tables(tmp_path, database_url):
     assert [process.wait() for process in processes] == [0, 0]
     with Database(database_url).read() as connection:
         assert compare_metadata(MigrationContext.configure(connection), metadata) == []
+
+
+def test_a_migration_finds_the_versions_that_have_been_live(tmp_path, database_url):
+    """1 was promoted by its job, 2 and 4 by hand, and 3 never."""
+    old, database = MetaData(), Database(database_url)
+    database.migrate("0001")
+    with database.write() as connection:
+        old.reflect(connection)
+        model = {"name": "m", "last_version": 4, "live_version": 4, "decided_through": 4, "revision": 4}
+        connection.execute(old.tables["models"].insert(), model)
+        for version, met in enumerate([None, None, 2, 2], 1):
+            row = {"model": "m", "version": version, "created_at": version}
+            job = {"id": str(version), "kind": "train", "state": "succeeded", "request": {"files": []}}
+            job |= {"attempt": 1, "crashes": 0, "progress": 1, "promoted": version == 1}
+            connection.execute(
+                old.tables["jobs"].insert(), row | job | {"held_back": ["No."] * (version > 1)}
+            )
+            row |= {"job": str(version), "location": "", "pinned": False, "description": {"dim": 2}}
+            row |= {"scores": {}, "changes": met and {"compared_with": met}}
+            connection.execute(old.tables["versions"].insert(), row)
+    (model,) = open_registry(tmp_path, database_url=database_url).versions.describe()
+    assert [version["was_live"] for version in model["versions"]] == [True, False, True, True]
+    assert [version["held_back"] for version in model["versions"]] == [["No."]] * 3 + [[]]
+
+
+def test_versions_that_never_went_live_push_out_none_that_did(registry):
+    registry.versions = replace(registry.versions, keep=2)
+
+    def add(*held_back):
+        live = next((each.version for each in registry.versions.catalog().live("m")), None)
+        registry.versions.publish(start(registry), Candidate("", {"dim": 2}, {}, live, None, list(held_back)))
+        return {each["version"]: each["was_live"] for each in registry.versions.describe("m")[0]["versions"]}
+
+    assert [add() for _ in range(3)][-1] == {3: True, 2: True}
+    assert [add("No.") for _ in range(4)][-1] == {7: False, 6: False, 3: True, 2: True}
+    registry.versions.promote("m", 2)
+    assert add() == {8: True, 7: False, 2: True}
 
 
 def test_a_later_release_s_database_is_refused(registry):

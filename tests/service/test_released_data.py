@@ -26,6 +26,8 @@ def test_a_data_folder_opens_whole_and_serves_as_a_base(archive, start_server, t
     server, answers = start_server(), json.loads((tmp_path / "answers.json").read_bytes())
     for path, earlier in answers["replies"].items():
         assert holds(server.get(path).json(), earlier), path
+    for version in server.json("/models/shop")["versions"]:
+        assert version["was_live"] == (version["live"] or server.json(f"/jobs/{version['job']}")["promoted"])
     asked = {"model": "shop@1", "input": ["Wireless laptop charger", "the garden"]}
     assert holds(server.post("/v1/embeddings", json=asked).json(), answers["embeddings"])
     assert "notebook => notebook, laptop" in server.get("/models/shop/synonyms").text

@@ -104,13 +104,18 @@ def _print_scores(reply: dict[str, Any]) -> None:
                 )
 
 
+def _state(version: dict[str, Any]) -> str:
+    state = "live" if version["live"] else "was-live" if version["was_live"] else "never-live"
+    return f"{state},pinned" if version["pinned"] else state
+
+
 def _print_models(models: list[dict[str, Any]]) -> None:
     if not models:
         return say("There is no model yet. `nearword train FILE` makes one.")
     rows = (
         [
             f"{model['name']}@{version['version']}",
-            ",".join(mark for mark in ("live", "pinned") if version[mark]) or None,
+            _state(version),
             (version["options"] or {}).get("algorithm", "imported"),
             version["words"],
             version["dim"],

@@ -24,6 +24,8 @@ class VersionView(BaseModel):
 
     version: int
     live: bool
+    was_live: bool = Field(description="Whether it is live, or ever was.")
+    held_back: list[str] = Field(description="Why its job did not make it live; empty if it did.")
     pinned: bool
     job: str
     created_at: datetime
