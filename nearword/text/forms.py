@@ -32,6 +32,7 @@ class Forms(NamedTuple):
     families: NDArray[np.int32]  # for each word, its family's commonest
     pairs: Pairs  # the commoner word first
     closeness: Cosines  # of each pair
+    endings: NDArray[np.int32]  # a number that pairs with the same two endings share; negative if swapped
 
 
 def find_forms(
@@ -46,14 +47,15 @@ def find_forms(
     by_vector, by_use = cosines(pairs)
     closeness = (by_vector + by_use) / 2
 
-    _, kinds, sizes = np.unique(endings, return_inverse=True, return_counts=True)
+    _, kinds, sizes = np.unique(np.abs(endings), return_inverse=True, return_counts=True)
     is_close = closeness >= _LEAST_CLOSENESS
     recurs = np.bincount(kinds, is_close) > len(known) // _WORDS_PER_WITNESS
     usage = np.bincount(kinds, by_use) / sizes
     usual = np.average(usage[recurs], weights=sizes[recurs]) if recurs.any() else 0
     kept = np.flatnonzero(is_close & (recurs & (usage >= _LEAST_USAGE * usual))[kinds])
     kept = kept[np.lexsort((closeness[kept], pairs[kept, 1]))]
-    return Forms(_families(pairs[kept], len(words)), pairs[kept], closeness[kept])
+    signed = ((kinds + 1) * np.sign(endings)).astype(np.int32)
+    return Forms(_families(pairs[kept], len(words)), pairs[kept], closeness[kept], signed[kept])
 
 
 @compiled()
@@ -68,7 +70,8 @@ def _cuts(letters: Letters, ends: Longs, stems: Longs) -> Longs:
             if at >= first:
                 ending = 0
                 for letter in letters[at:end]:
-                    ending = (ending ^ letter) * 0x100000001B3
+                    ending = (ending ^ letter) * 0x3C79AC492BA7B653
+                    ending ^= ending >> 29
                 cuts[count] = stem, ending, np.int64(letters[at]), word
                 count += 1
             stem = (stem ^ letters[at]) * 0x100000001B3
@@ -78,7 +81,7 @@ def _cuts(letters: Letters, ends: Longs, stems: Longs) -> Longs:
 
 @compiled()
 def _pairs(cuts: Longs) -> tuple[Pairs, Longs]:
-    """Words that share a stem, and a number for their two endings.
+    """Words that share a stem, and the difference between their endings' hashes.
 
     `cuts` are sorted by stem, then by word.
     """
@@ -90,9 +93,7 @@ def _pairs(cuts: Longs) -> tuple[Pairs, Longs]:
         for a in range(first, min(b, first + _PARTNERS)):
             if cuts[a, 2] != cuts[b, 2]:  # or they meet again, at a longer stem
                 pairs[count] = cuts[a, 3], cuts[b, 3]
-                endings[count] = min(cuts[a, 1], cuts[b, 1]) * 0x3C79AC492BA7B653 + max(
-                    cuts[a, 1], cuts[b, 1]
-                )
+                endings[count] = cuts[a, 1] - cuts[b, 1]
                 count += 1
     return pairs[:count], endings[:count]
 

@@ -82,7 +82,7 @@ def for_corpus(asked: Options, tokens: int, vocabulary: int, korean: bool = Fals
         "combine": "mean",
         "vectors": vectors,
         # Unseen words lie along the strongest directions, which a small corpus cannot spare.
-        "whiten": tokens >= 4_000_000
+        "whiten": tokens >= 7_000_000
         if asked.subwords
         else refine and not (asked.items and tokens < 1_000_000),
         "blend_forms": asked.subwords and vectors == "both",

@@ -18,7 +18,7 @@ _MOST_FAMILIES = 100_000
 _TOKENS_PER_USE = 2_000_000  # in a large corpus, a word rarer than this is not worth offering
 _SCANNED_UP_TO = 2000  # families; more get an index
 _INDEXED_WIDTH = 128
-_FAMILY_SHARE = 0.5
+_FAMILY_SHARE = 2
 _COUNT_BONUS = 0.04  # for each factor of e, up to a count that gives a sure vector
 _LANGUAGE_BONUS, _PLAIN_ZIPF = 0.04, 3.0  # a name that few people know is a poor answer
 

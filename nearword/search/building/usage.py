@@ -19,7 +19,8 @@ _SLOT_WIDTH = 48
 _SLOT_CONTEXTS = 4000  # on each side
 _SLOT_WORDS = 15_000  # from which the axes are found
 _WORDS_PER_AXIS = 10  # with more axes, each word would have one of its own
-_BLEND = 0.3  # the most
+_BLEND, _DOUBT = 0.4, 0.15  # a word with few or distant forms moves less
+_PRIOR_PAIRS = 5
 _BLOCK = 1 << 16
 
 
@@ -72,12 +73,18 @@ def usage_cosines(usage: Usage, pairs: Ids) -> Floats:
 
 
 def blended(vectors: Floats, forms: Forms) -> Floats:
-    """Each vector at its own length, turned towards the word's other forms so that they share what they
-    learnt.
+    """Each vector at its own length, turned towards what the word's other forms say that it should be.
+
+    `walked` says that `walk` lies where other words with `-ed` have their stems, so forms share their meaning
+    and keep their grammar.
     """
-    first, second = forms.pairs.T
-    links = sparse.csr_array((forms.closeness**2, (first, second)), (len(vectors),) * 2)
-    links += links.T
-    units, doubt = unit_rows(vectors), np.float32(0.15)  # a word with few or distant forms moves less
-    turned = unit_rows(units + links @ units * (_BLEND / (links.sum(axis=1) + doubt))[:, None])
+    units, size, pairs = unit_rows(vectors), len(vectors), np.vstack([forms.pairs, forms.pairs[:, ::-1]])
+    (words, others), weights = pairs.T, np.tile(forms.closeness**2, 2)
+    kinds, sizes = np.unique(np.append(forms.endings, -forms.endings), return_inverse=True, return_counts=True)[1:]
+    shares = (1 / (sizes[kinds] + _PRIOR_PAIRS)).astype(np.float32)
+    shape = len(sizes), size
+    shifts = (sparse.csr_array((shares, (kinds, words)), shape) - sparse.csr_array((shares, (kinds, others)), shape)) @ units
+    links = sparse.csr_array((weights, (words, others)), (size, size))
+    said = links @ units + sparse.csr_array((weights, (words, kinds)), shape[::-1]) @ shifts
+    turned = unit_rows(units + said * (_BLEND / (links.sum(axis=1) + _DOUBT))[:, None])
     return turned * np.linalg.norm(vectors, axis=1, keepdims=True)

@@ -10,9 +10,9 @@ from nearword.linalg import count_weights, principal_axes
 from nearword.training.options import ResolvedOptions, by_size
 
 # Output rows and weak directions are mostly noise on a small corpus, so both levers come in by degrees.
-_OUTPUT_SHARES = {100_000: 0.1, 1_000_000: 0.4, 10_000_000: 0.55}  # by tokens
+_OUTPUT_SHARES = {100_000: 0.1, 1_000_000: 0.4, 10_000_000: 0.5}  # by tokens
 _WHITENING_POWERS = {100_000: 0.05, 1_000_000: 0.15}
-_WHITENING_POWERS_WITH_NGRAMS = {4_000_000: 0.02, 16_000_000: 0.2}
+_WHITENING_POWERS_WITH_NGRAMS = {7_000_000: 0.02, 16_000_000: 0.18}
 
 
 class TrainedVectors(NamedTuple):
