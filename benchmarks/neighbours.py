@@ -36,7 +36,9 @@ def synonyms(stored, wordnet):
             words = {re.sub(r"\(.*", "", word).lower() for word in fields[4 : 4 + 2 * int(fields[3], 16) : 2]}
             for word in words:
                 found[word] |= {
-                    stem(other) for other in words if counts.get(other, 0) >= 20 and not looks_alike(word, other)
+                    stem(other)
+                    for other in words
+                    if counts.get(other, 0) >= 20 and not looks_alike(word, other)
                 } - {stem(word)}
     return {word: found[word] for word in stored.words[ASKED] if found[word]}
 
@@ -70,7 +72,9 @@ def same_stem(model, raw):
         return len(set(stems([word, other]))) == 1
 
     asked = [word for word in model.stored.words[ASKED][::5] if word.isalpha() and not word.isascii()]
-    return f"{np.mean([shares(word, other) for word in asked for other, _ in model.similar(word, raw=raw)]):.1%}"
+    return (
+        f"{np.mean([shares(word, other) for word in asked for other, _ in model.similar(word, raw=raw)]):.1%}"
+    )
 
 
 def main():

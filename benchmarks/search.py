@@ -1,31 +1,58 @@
-"""MRR@10 of title queries in OpenSearch: plain, with its fuzzy matching, and with GET /expand.
+"""What /expand adds to a stemmed BM25 search, in nDCG@10 on judged collections.
 
-    python -m benchmarks.search MODEL CORPUS [--typos FILE]
+    python -m benchmarks.search COLLECTION... [--clicks COLLECTION] [--opensearch]
 
-CORPUS is gzipped JSON lines with `title` and `text`, and MODEL the folder of a model trained on it. A title
-should find its own text. One word of it is misspelt, as FILE has it or by a generated slip. `opensearch`
-must be on the path.
+Each model is trained on its collection's documents, with no options. For --clicks, the well-rated products of
+half of the queries stand in for clicks, and the other half is scored. --opensearch runs the same searches in
+that engine, which must be on the path.
 """
 
 import argparse
-import gzip
-import random
-import re
 import shutil
-from collections import defaultdict
-from dataclasses import asdict
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
 import orjson
 
+import nearword
 from benchmarks.report import print_table
-from benchmarks.typos import mistype
-from nearword.evaluation.sets import read_evaluation_set
-from nearword.lookups import Model
-from tests.support.opensearch import opensearch, recipe
+from benchmarks.search_collections import Collection, is_for_tuning
+from nearword.evaluation.search import ndcg, ranked
+from tests.support.opensearch import opensearch
 
+FEEDBACK, QUERY_SHARE = 10, 0.8  # RM3's documents and words
 BATCH = 100
+
+
+def mean_ndcg(collection, scores_of, queries):
+    return np.mean(
+        [
+            ndcg([collection.ids[at] for at in ranked(scores_of(query))], collection.grades[query])
+            for query in queries
+        ]
+    )
+
+
+def rm3(collection, query):
+    engine, feedback = collection.engine, Counter()
+    first = engine.match(query)
+    for at in ranked(first)[:FEEDBACK]:
+        stems = engine.analysed(collection.documents[collection.ids[at]])
+        feedback.update({stem: first[at] * count / len(stems) for stem, count in Counter(stems).items()})
+    chosen = dict(feedback.most_common(FEEDBACK))
+    added = sum(weight * engine.scores(stem) for stem, weight in chosen.items()) / (sum(chosen.values()) or 1)
+    return QUERY_SHARE * first / max(1, len(engine.analysed(query))) + (1 - QUERY_SHARE) * added
+
+
+def built_in(collection):
+    engine, model = collection.engine, collection.model
+    methods = {
+        "BM25": engine.match,
+        "BM25 with RM3": lambda query: rm3(collection, query),
+        "`/expand`": lambda query: engine.expanded(model.expand(query)),
+    }
+    return {name: mean_ndcg(collection, method, collection.sample) for name, method in methods.items()}
 
 
 def post_lines(engine, path, pairs):
@@ -34,69 +61,77 @@ def post_lines(engine, path, pairs):
         yield engine.post(path, content=body, headers={"content-type": "application/x-ndjson"}).json()
 
 
-def index(engine, texts):
-    mappings = {"_source": {"enabled": False}, "properties": {"text": {"type": "text"}}}
-    engine.put("/corpus", json={"mappings": mappings})
-    documents = [({"index": {"_id": at}}, {"text": text}) for at, text in enumerate(texts)]
-    assert not any(reply["errors"] for reply in post_lines(engine, "/corpus/_bulk", documents))
-    engine.post("/corpus/_refresh")
+def in_opensearch(collection, engine):
+    index, text = f"/{collection.name}", {"type": "text", "analyzer": "english"}
+    engine.put(index, json={"mappings": {"_source": {"enabled": False}, "properties": {"text": text}}})
+    documents = [({"index": {"_id": id}}, {"text": text}) for id, text in collection.documents.items()]
+    assert not any(reply["errors"] for reply in post_lines(engine, f"{index}/_bulk", documents))
+    engine.post(f"{index}/_refresh")
 
-
-def reciprocal_rank(engine, queries, build):
-    searches = [({}, {"query": build(query), "size": 10}) for _, query in queries]
-    replies = [
-        one for reply in post_lines(engine, "/corpus/_msearch", searches) for one in reply["responses"]
-    ]
-    return np.mean(
-        [
-            sum(1 / rank for rank, hit in enumerate(reply["hits"]["hits"], 1) if hit["_id"] == str(wanted))
-            for (wanted, _), reply in zip(queries, replies, strict=True)
+    def measured(build):
+        searches = [({}, {"query": build(query), "size": 10}) for query in collection.sample]
+        replies = [
+            one for reply in post_lines(engine, f"{index}/_msearch", searches) for one in reply["responses"]
         ]
+        rankings = ([hit["_id"] for hit in reply["hits"]["hits"]] for reply in replies)
+        return np.mean(list(map(ndcg, rankings, collection.sample.values())))
+
+    return {
+        "OpenSearch": measured(lambda query: {"match": {"text": query}}),
+        "OpenSearch with `/expand`": measured(
+            lambda query: nearword.opensearch_query(collection.model.expand(query), "text")
+        ),
+    }
+
+
+def with_clicks(shop):
+    clicks = [
+        {"query": query, "id": id, "count": int(grade)}
+        for query, id, grade in shop.rows
+        if is_for_tuning(query) and grade > 0
+    ]
+    models = {"titles alone": shop.model, "with clicks": nearword.train(shop.corpus, clicks=clicks)}
+    others = [query for query in shop.grades if not is_for_tuning(query)]
+    for name, model in models.items():
+        yield (
+            name,
+            f"{mean_ndcg(shop, lambda query, model=model: shop.engine.expanded(model.expand(query)), others):.3f}",
+        )
+
+
+def print_results(results):
+    """`results` holds each collection's score by method."""
+    methods = {
+        method: [scores[method] for scores in results.values()] for method in next(iter(results.values()))
+    }
+    print_table(
+        ["nDCG@10", *results, "mean"],
+        (
+            [method, *(f"{score:.3f}" for score in [*scores, np.mean(scores)])]
+            for method, scores in methods.items()
+        ),
     )
-
-
-def misspelt(titles, spellings, chance):
-    """`spellings` gives the ways to misspell a word, if any."""
-    for at, title in titles:
-        words = re.finditer(r"[^\W\d]{4,}", title)
-        if ways := [(word, typo) for word in words for typo in spellings(word[0].lower())]:
-            word, typo = chance.choice(ways)
-            yield at, title[: word.start()] + typo + title[word.end() :]
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("model", type=Path)
-    parser.add_argument("corpus", type=Path)
-    parser.add_argument("--typos", type=Path)
-    parser.add_argument("--queries", type=int, default=1000, help="the most of each kind")
-    arguments = parser.parse_args()
-    model, chance, expanded_query = Model.open(arguments.model), random.Random(0), recipe()["expanded_query"]
-    with gzip.open(arguments.corpus) as lines:
-        records = list(map(orjson.loads, lines))
-    titles = chance.sample([(at, record["title"]) for at, record in enumerate(records)], len(records))
-    kinds = {
-        "clean": titles,
-        "misspelt, generated": misspelt(titles, lambda word: [mistype(word, chance)], chance),
-    }
-    if arguments.typos:
-        real = defaultdict(list)
-        for typo, meant in read_evaluation_set(arguments.typos.read_bytes(), "--typos")["rows"]:
-            real[meant.lower()].append(typo)
-        kinds["misspelt, real"] = misspelt(titles, real.__getitem__, chance)
-    methods = {
-        "plain": lambda query: {"match": {"text": query}},
-        "fuzziness AUTO": lambda query: {"match": {"text": {"query": query, "fuzziness": "AUTO"}}},
-        "/expand": lambda query: expanded_query(map(asdict, model.expand(query)), "text"),
-    }
-    with opensearch(shutil.which("opensearch") or parser.error("opensearch is not on the path")) as engine:
-        index(engine, [record["text"] for record in records])
-        rows = []
-        for kind, made in kinds.items():
-            queries = list(made)[: arguments.queries]
-            scores = (reciprocal_rank(engine, queries, build) for build in methods.values())
-            rows.append([kind, f"{len(queries):,}", *(f"{score:.3f}" for score in scores)])
-    print_table(["titles", "queries", *methods], rows)
+    parser.add_argument("collections", type=Path, nargs="+")
+    parser.add_argument("--clicks", type=Path)
+    parser.add_argument("--opensearch", action="store_true")
+    given = parser.parse_args()
+    collections = list(map(Collection, given.collections))
+    results = {collection.name: built_in(collection) for collection in collections}
+    if given.opensearch:
+        with opensearch(
+            shutil.which("opensearch") or parser.error("opensearch is not on the path")
+        ) as engine:
+            for collection in collections:
+                results[collection.name] |= in_opensearch(collection, engine)
+    print_results(results)
+    if given.clicks:
+        print_table(
+            ["`/expand`, on queries with no clicks", "nDCG@10"], with_clicks(Collection(given.clicks))
+        )
 
 
 if __name__ == "__main__":

@@ -45,10 +45,13 @@ class Engine:
     def analysed(self, text: str) -> list[str]:
         return list(chain.from_iterable(map(self._stems_of, text.split())))
 
+    def scores(self, stem: str) -> Floats:
+        return self._bm25.get_scores([stem]) if stem in self._bm25.vocab_dict else np.zeros(1, np.float32)
+
     def match(self, text: str, require_all: bool = False) -> Floats:
         total, holds_all = np.zeros(self._size, np.float32), np.ones(self._size, bool)
         for stem in self.analysed(text):
-            scores = self._bm25.get_scores([stem]) if stem in self._bm25.vocab_dict else np.float32(0)
+            scores = self.scores(stem)
             total += scores
             holds_all &= scores > 0
         return total * holds_all if require_all else total

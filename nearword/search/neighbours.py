@@ -19,7 +19,7 @@ from nearword.model.parts import NeighbourTable, Usage
 from nearword.model.stored import StoredModel
 from nearword.text.forms import Forms
 
-_BLOCK_WEIGHTS = (1, 1, 0.5, 2.5)  # the vector, then the blocks of `Usage`
+_BLOCK_WEIGHTS = (1, 1, 0.6, 2.5)  # the vector, then the blocks of `Usage`
 _CANDIDATES, _CANDIDATES_PER_RESULT = 24, 4
 _HELD_IN, _SAME_START = 0.04, 0.15  # what a look-alike loses
 _BATCH = 256
@@ -63,7 +63,9 @@ class NeighbourSearch:
         self, ids: NDArray[np.intp], units: Floats, min_count: int, found: Counts, scores: Floats
     ) -> None:
         table, wanted = self._table, _CANDIDATES + _CANDIDATES_PER_RESULT * found.shape[1]
-        queries, projected = _queries(ids, units, self._usage.vectors, self._words.families, table, self._weights)
+        queries, projected = _queries(
+            ids, units, self._usage.vectors, self._words.families, table, self._weights
+        )
         # With no candidates, every row is scored.
         candidates = np.empty((len(ids), 0), np.int64)
         if self._codes is not None and wanted < len(table.words) // 4:
@@ -73,7 +75,12 @@ class NeighbourSearch:
 
 @compiled(fastmath=REORDERED_SUMS)
 def _queries(
-    ids: NDArray[np.intp], units: Floats, usage: NDArray[np.int8], families: Ids, table: NeighbourTable, weights: Floats
+    ids: NDArray[np.intp],
+    units: Floats,
+    usage: NDArray[np.int8],
+    families: Ids,
+    table: NeighbourTable,
+    weights: Floats,
 ) -> tuple[Floats, Floats]:
     """Each word as a row of the table, and as FAISS is asked for it."""
     width, indexed = table.whitening.shape[1], table.projection.shape[1]

@@ -17,6 +17,7 @@ from nearword.text.letters import has_digit
 _NEIGHBOURS = 12
 _LEAST_SCORE = 0.45
 _LEAST_SURPRISE = 0.5
+_LIKE_SLOT, _SAME_SLOT, _CLASS_SIZE = 0.3, 0.7, 4
 _PLAIN_ZIPF = 3.0
 _TEACHER_WORDS, _LEAST_TEACHER_COSINE, _TEACHER_MARGIN = 2, 0.55, 0.08
 _RARE = 20  # uses; a teacher's synonyms are for words that the corpus all but lacks
@@ -64,12 +65,24 @@ class Relations:
         links += self.taught(word)
         others: list[tuple[Source, list[int]]] = [
             ("forms", [at for at in self.forms(word) if stored.words[at].isalpha()]),
-            ("corpus", [at for at in near if self._goes_with(word, at)]),
+            ("corpus", [at for at in self._same_kind(word, near) if self._goes_with(word, at)]),
         ]
         for source, found in others:
             cosines = np.minimum(units[found] @ units[word], 1).tolist()
             links += [Link(at, round(cosine, 6), source) for at, cosine in zip(found, cosines, strict=True)]
         return list({link.id: link for link in reversed(links)}.values())[::-1]
+
+    def _same_kind(self, word: int, near: list[int]) -> list[int]:
+        """Those that could stand in its place, unless so many could that it is one of a class, as `red` is."""
+        vectors, widths = self._stored.parts[Usage]
+        if not widths[1]:
+            return near
+        slots = vectors[[word, *near], widths[0] : widths[0] + widths[1]] / np.float32(127)
+        cosines = slots[1:] @ slots[0]
+        is_listed = self._stored.parts[Lexicon].zipfs[word] > 0  # of jargon, nothing better is known
+        if is_listed and np.count_nonzero(cosines >= _SAME_SLOT) >= _CLASS_SIZE:
+            return []
+        return [at for at, cosine in zip(near, cosines, strict=True) if cosine >= _LIKE_SLOT or not is_listed]
 
     def _goes_with(self, word: int, other: int) -> bool:
         """Rivals, such as two brands or two colours, are used alike but are seldom found together."""

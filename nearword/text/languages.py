@@ -29,7 +29,7 @@ _SCRIPTS = {"Kore": "Hang", "Jpan": "Hani", "Hans": "Hani", "Hira": "Hani", "Kan
 _ALPHABETS = ["Latn", "Cyrl", "Hang", "Hani", "Hira", "Kana", "Arab", "Hebr", "Grek", "Deva", "Beng", "Taml"]
 _SCRIPT = regex.compile("|".join(rf"(?P<{name}>\p{{Script={name}}})" for name in _ALPHABETS)).match
 _PARTS = re.compile(r"[-_ ]").split
-_GRAMMAR_ZIPF = 6.0
+GRAMMAR_ZIPF = 6.0
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ class Languages:
         return self.of(word) in _thorough()
 
     def is_grammar(self, word: str) -> bool:
-        return self.zipf(word) >= _GRAMMAR_ZIPF
+        return self.zipf(word) >= GRAMMAR_ZIPF
 
     def commonest(self, count: int) -> list[str]:
         """So many words of each language."""

@@ -33,5 +33,7 @@ def _usage(stored: StoredModel) -> Usage:
 def _forms(stored: StoredModel) -> Forms:
     if stored.is_of_items:
         none = np.zeros(0, np.int32)
-        return Forms(np.arange(len(stored.words), dtype=np.int32), none.reshape(0, 2), none.astype(np.float32), none)
+        return Forms(
+            np.arange(len(stored.words), dtype=np.int32), none.reshape(0, 2), none.astype(np.float32), none
+        )
     return forms_of(stored.words, stored.counts, stored.units, stored.parts[Usage], stored.languages)

@@ -4,15 +4,18 @@ from typing import Any
 
 import faiss
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
+from nearword.embeddings import Floats
 from nearword.linalg import as_bytes, count_weights, principal_axes, unit_rows, whitened, whitening
 from nearword.model.index.codes import flat_codes
-from nearword.model.parts import OFFERED, Lexicon, NeighbourTable, Usage
+from nearword.model.parts import OFFERED, Adjacent, Lexicon, NeighbourTable, Sample, Usage
 from nearword.model.stored import StoredModel
 from nearword.search.building.usage import VECTOR_POWER, WIDEST
 from nearword.search.neighbours import block_weights
 from nearword.text.forms import MOST_WORDS, Forms
+from nearword.text.languages import GRAMMAR_ZIPF
 
 _MOST_FAMILIES = 100_000
 _TOKENS_PER_USE = 2_000_000  # in a large corpus, a word rarer than this is not worth offering
@@ -21,6 +24,7 @@ _INDEXED_WIDTH = 128
 _FAMILY_SHARE = 2
 _COUNT_BONUS = 0.04  # for each factor of e, up to a count that gives a sure vector
 _LANGUAGE_BONUS, _PLAIN_ZIPF = 0.04, 3.0  # a name that few people know is a poor answer
+_GRAMMAR_PENALTY, _BOUND_PENALTY, _FREE_SHARE = 0.1, 0.2, 0.4
 
 
 def neighbour_table(stored: StoredModel) -> NeighbourTable:
@@ -49,6 +53,10 @@ def neighbour_table(stored: StoredModel) -> NeighbourTable:
         [stored.languages.is_thorough(word) for word in stored.words.take(words.tolist())], bool
     )
     bonuses += _LANGUAGE_BONUS * np.minimum(lexicon.zipfs[words] - _PLAIN_ZIPF, 0) * listed
+    is_grammar = lexicon.zipfs >= GRAMMAR_ZIPF
+    bonuses -= _GRAMMAR_PENALTY * is_grammar[words]
+    if Adjacent in stored.parts:
+        bonuses -= _BOUND_PENALTY * _boundness(stored, ~is_grammar)[words]
     projection, codes = np.zeros((rows.shape[1], 0), np.float32), np.zeros(0, np.uint8)
     if len(words) > _SCANNED_UP_TO:
         scales = np.sqrt(block_weights(transform, usage))
@@ -59,3 +67,18 @@ def neighbour_table(stored: StoredModel) -> NeighbourTable:
         indexed = np.column_stack([rows @ projection, bonuses]).astype(np.float32)
         codes = faiss.serialize_index(flat_codes(indexed, np.random.default_rng(0))[1])
     return NeighbourTable(words, as_bytes(rows), bonuses.astype(np.float32), transform, projection, codes)
+
+
+def _boundness(stored: StoredModel, is_content: NDArray[np.bool_]) -> Floats:
+    """Up to 1 for a word that always stands beside one other, and makes no sense alone: `susan` of `lazy
+    susan`.
+    """
+    table = stored.parts[Adjacent]
+    firsts, most = (
+        np.repeat(np.arange(len(table.shares)), np.diff(table.starts)),
+        np.zeros(len(is_content), np.uint16),
+    )
+    for words, others in ((firsts, table.seconds), (table.seconds, firsts)):
+        np.maximum.at(most, words, table.counts * is_content[others])
+    uses = np.bincount(stored.parts[Sample].tokens + 1, minlength=len(most) + 1)[1:]
+    return (np.maximum(most / (uses + 2) - _FREE_SHARE, 0) / (1 - _FREE_SHARE)).astype(np.float32)

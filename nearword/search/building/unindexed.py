@@ -16,7 +16,7 @@ from nearword.search.building.pair_counts import adjacent_table, count_adjacent,
 from nearword.search.building.shoppers import Shoppers
 from nearword.search.building.teacher_fit import Taught, taught_rows, teacher_block
 from nearword.search.building.text_table import corpus_rows, passages_of, term_weights, text_table
-from nearword.search.building.usage import blended, forms_of, usage_of
+from nearword.search.building.usage import blended, forms_of, slots_of, usage_of
 from nearword.text.forms import Forms
 from nearword.text.languages import Languages
 from nearword.text.tokenizer import Tokenizer
@@ -43,7 +43,7 @@ class UnindexedModel:
         if options["items"]:
             return replace(self, languages=Languages(), parts=Parts(Sample(sample)))
         languages, adjacent = Languages.detect(words), count_adjacent(sample, len(words))
-        usage = usage_of(outputs, counts, adjacent)
+        usage = usage_of(outputs, counts, slots_of(adjacent, sample, words, languages))
         forms = forms_of(words, counts, embeddings.vectors, usage, languages)
         if options["blend_forms"]:
             embeddings = replace(embeddings, vectors=blended(embeddings.vectors, forms))

@@ -7,7 +7,16 @@ import numpy as np
 from scipy import sparse
 
 from nearword.embeddings import Counts, Floats, Ids
-from nearword.linalg import as_bytes, pair_products, singular_vectors, unit_rows, whitened, whitening
+from nearword.linalg import (
+    as_bytes,
+    count_weights,
+    pair_products,
+    principal_axes,
+    singular_vectors,
+    unit_rows,
+    whitened,
+    whitening,
+)
 from nearword.model.parts import Usage
 from nearword.text.forms import MOST_WORDS, Forms, find_forms
 from nearword.text.languages import Languages
@@ -15,6 +24,7 @@ from nearword.text.languages import Languages
 WIDEST = 128  # of a block
 VECTOR_POWER = 0.25  # of the whitening
 _OUTPUT_POWER = 0.5
+_ROLE_WORDS, _ROLE_WIDTH, _ROLE_SHARE = 24, 16, 0.85
 _SLOT_WIDTH = 48
 _SLOT_CONTEXTS = 4000  # on each side
 _SLOT_WORDS = 15_000  # from which the axes are found
@@ -24,8 +34,8 @@ _PRIOR_PAIRS = 5
 _BLOCK = 1 << 16
 
 
-def usage_of(outputs: Floats | None, counts: Counts, adjacent: Any = None) -> Usage:
-    """From training's output rows, which have no n-grams, and the counts of `count_adjacent`."""
+def usage_of(outputs: Floats | None, counts: Counts, slots: Floats | None = None) -> Usage:
+    """From training's output rows, which have no n-grams, and what `slots_of` gives."""
     blocks = [np.zeros((len(counts), 0), np.int8)] * 3
     if outputs is not None and outputs[:1].any():
         transform = whitening(outputs, counts, _OUTPUT_POWER, WIDEST)
@@ -33,13 +43,40 @@ def usage_of(outputs: Floats | None, counts: Counts, adjacent: Any = None) -> Us
         blocks[0] = np.vstack(
             [as_bytes(whitened(part, transform) * part.any(axis=1, keepdims=True)) for part in parts]
         )
-    if adjacent is not None and adjacent.nnz:
-        blocks[1] = as_bytes(_slots(adjacent))
+    if slots is not None:
+        blocks[1] = as_bytes(slots)
     return Usage(np.hstack(blocks), np.array([block.shape[1] for block in blocks]))
 
 
-def _slots(adjacent: Any) -> Floats:
+def slots_of(adjacent: Any, sample: Ids, words: Sequence[str], languages: Languages) -> Floats | None:
     """Words between the same words fill the same slot: `sofa` and `loveseat`, but not `leather`."""
+    if not adjacent.nnz:
+        return None
+    roles = _roles(adjacent, np.bincount(sample + 1, minlength=len(words) + 1)[1:], words, languages)
+    return unit_rows(np.hstack([_next_words(adjacent), np.float32(_ROLE_SHARE) * roles]))
+
+
+def _roles(adjacent: Any, uses: Counts, words: Sequence[str], languages: Languages) -> Floats:
+    """Brands begin titles, and nouns come before `with`: how often each side is an end, a number or such a
+    word.
+    """
+    grammar = [at for at, word in enumerate(words[:300]) if languages.is_grammar(word)][:_ROLE_WORDS]
+    kinds = np.fromiter((word[0].isdigit() for word in words), np.int32)
+    kinds[grammar] = 2 + np.arange(len(grammar))
+    of_kind = sparse.csr_array((np.ones(len(words), np.float32), (np.arange(len(words)), kinds)))
+    sides = []
+    for side in (adjacent, adjacent.T):
+        counts = (side @ of_kind).toarray()
+        counts = np.column_stack([counts, uses - counts.sum(axis=1)]).astype(np.float32)
+        sides.append(
+            np.sqrt((counts + 2 * counts.sum(axis=0) / counts.sum()) / (uses[:, None] + 2), dtype=np.float32)
+        )
+    roles, weights = np.hstack(sides), count_weights(uses)
+    roles -= weights @ roles[: len(weights)]
+    return unit_rows(roles @ principal_axes(roles, weights)[1][:, :_ROLE_WIDTH].astype(np.float32))
+
+
+def _next_words(adjacent: Any) -> Floats:
     sides = sparse.hstack(
         [side[:, :_SLOT_CONTEXTS] for side in (adjacent, adjacent.T.tocsr())], "csr", np.float32
     )
@@ -80,10 +117,14 @@ def blended(vectors: Floats, forms: Forms) -> Floats:
     """
     units, size, pairs = unit_rows(vectors), len(vectors), np.vstack([forms.pairs, forms.pairs[:, ::-1]])
     (words, others), weights = pairs.T, np.tile(forms.closeness**2, 2)
-    kinds, sizes = np.unique(np.append(forms.endings, -forms.endings), return_inverse=True, return_counts=True)[1:]
+    kinds, sizes = np.unique(
+        np.append(forms.endings, -forms.endings), return_inverse=True, return_counts=True
+    )[1:]
     shares = (1 / (sizes[kinds] + _PRIOR_PAIRS)).astype(np.float32)
     shape = len(sizes), size
-    shifts = (sparse.csr_array((shares, (kinds, words)), shape) - sparse.csr_array((shares, (kinds, others)), shape)) @ units
+    shifts = (
+        sparse.csr_array((shares, (kinds, words)), shape) - sparse.csr_array((shares, (kinds, others)), shape)
+    ) @ units
     links = sparse.csr_array((weights, (words, others)), (size, size))
     said = links @ units + sparse.csr_array((weights, (words, kinds)), shape[::-1]) @ shifts
     turned = unit_rows(units + said * (_BLEND / (links.sum(axis=1) + _DOUBT))[:, None])
