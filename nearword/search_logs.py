@@ -14,6 +14,9 @@ from nearword.corpus.reading.columns import COUNT, DOCUMENT_ID, QUERY, Columns, 
 from nearword.corpus.reading.readers import CorpusFile, Reader
 from nearword.errors import InvalidInput
 from nearword.lookups import Model
+from nearword.model.parts import Sample
+from nearword.search.building.text_table import passages_of
+from nearword.search.building.click_weights import MOST_FITTED, click_factors
 from nearword.model.stored import StoredModel
 from nearword.progress import Progress
 from nearword.search.building.clicks import Stems, learn_from_clicks
@@ -26,6 +29,7 @@ K = TypeVar("K", bound=Hashable)
 _MOST_CLICKS = 500_000  # different pairs of a query and a document
 _DOCUMENT_CHARACTERS = 400  # its start says what it is
 _PLAIN_ZIPF = 2.5
+_WELL_KNOWN = 20  # uses; the corpus then has a say in a word's synonyms
 _PARTS = re.compile("[-_ ]").split
 _TEXT = ("text", "title", "product title", "product name", "name", "document")
 
@@ -140,6 +144,7 @@ def with_logs(model: UnindexedModel, logs: Logs, progress: Progress) -> Unindexe
     del queries[""]
     synonyms, weights = _from_clicks(speller, logs.clicks, meant) if logs.clicks else ([], {})
     synonyms += [each for each in earlier.synonyms if each.word not in weights]
+    weights = _with_factors(stored, logs.clicks, meant, weights) if logs.clicks else {}
 
     anchors = defaultdict[str, dict[int, float]](dict)
     for word, other, score, _ in synonyms:
@@ -196,19 +201,27 @@ def _from_clicks(
     def commonest(stem: str) -> str:
         return max(spellings[stem], key=words.count)
 
-    @cache
-    def may_pair(stem: str) -> bool:
-        word = commonest(stem)
-        return len(word) > 1 and not has_digit(word) and not stored.languages.is_grammar(word)
+    def may_pair(stem: str, other: str) -> bool:
+        word, synonym = commonest(stem), commonest(other)
+        if any(len(each) < 2 or has_digit(each) or stored.languages.is_grammar(each) for each in (word, synonym)):
+            return False
+        if synonym in [stored.words[at] for _, at, _ in words.near(word)[:3]]:
+            return True
+        if words.count(word) >= _WELL_KNOWN and not model.tables.relations.could_replace(word, synonym):
+            return False
+        # Titles begin with their brand, which stands for no other word of the catalogue.
+        is_brand = leads[other] > found_in[other] / 2
+        is_doubtful = words.count(word) > 1 or stored.languages.zipf(synonym) < _PLAIN_ZIPF
+        return not (is_brand and is_doubtful)
 
-    by_query = defaultdict[Stems, Counter[Stems]](Counter)
+    by_query, asked = defaultdict[Stems, Counter[Stems]](Counter), set[str]()
     for (query, text), count in clicks.items():
         by_query[stems_of(meant.get(query, ""))][stems_of(text)] += count
-    documents = {document for each in by_query.values() for document in each}
-    found_in = Counter(stem for document in documents for stem in document)
-    synonyms, weights = learn_from_clicks(
-        by_query.items(), lambda stem: found_in[stem] / len(documents), may_pair
-    )
+    asked.update(part for query in meant.values() for part in _PARTS(query))
+    texts = {text for _, text in clicks}
+    found_in = Counter(stem for text in texts for stem in stems_of(text))
+    leads = Counter(stem for text in texts for stem in stems_of("".join(text.split()[:1])))
+    synonyms, weights = learn_from_clicks(by_query.items(), may_pair)
 
     def is_valid(word: str) -> bool:
         return (
@@ -223,7 +236,22 @@ def _from_clicks(
             each._replace(word=word, other=commonest(each.other))
             for each in synonyms
             for word in spellings[each.word]
-            if is_valid(word)
+            if word in asked and is_valid(word)
         ],
         {word: weight for stem, weight in weights.items() for word in spellings[stem]},
     )
+
+
+def _with_factors(
+    stored: StoredModel, clicks: Counter[tuple[str, str]], meant: dict[str, str], weights: dict[str, float]
+) -> dict[str, float]:
+    def ids(text: str) -> tuple[int, ...]:
+        return tuple(at for at in stored.words.find_all(stored.tokenizer.split(text)).tolist() if at >= 0)
+
+    by_query = defaultdict[str, Counter[tuple[int, ...]]](Counter)
+    for (query, text), count in clicks.most_common():
+        if len(by_query) < MOST_FITTED or query in by_query:
+            by_query[query][ids(text)] += count
+    passages = passages_of(stored, stored.parts[Sample].tokens)
+    factors = click_factors(passages, ((list(ids(meant.get(query, ""))), each) for query, each in by_query.items()))
+    return weights | {word: factor * weights.get(word, 1) for word, factor in zip(stored.words, factors.tolist(), strict=True)}

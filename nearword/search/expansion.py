@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
+
 from nearword.choices import Match, Source
 from nearword.model.parts import TermWeights
 from nearword.search.correction.context import Context, nearby_surprise
@@ -97,6 +99,8 @@ class Expander:
         self._sizes, self._lists, self._resolver, self._corrector = sizes, lists, resolver, corrector
         table = words.stored.parts.get(TermWeights)
         self._weights = table and table.weights.data
+        # A word that the model lacks weighs as its rarest do.
+        self._unknown_weight = float(np.median(table.weights[: words.stored.held][-100:])) if table else 1
 
     def expand(self, query: str, k: int, min_score: float, min_confidence: float) -> Expansion:
         paths = self._corrector.paths(query)
@@ -174,7 +178,7 @@ class Expander:
             match = "subword" if self._resolver.is_composable(meant) else None
         is_resolved = match in ("exact", "corrected")
         ids = read.ids if word is None else [word]
-        weights = [self._weights[at] for at in ids if at >= 0] if self._weights else []
+        rarest = max(ids, default=-1)
         return Term(
             text,
             read.start,
@@ -182,7 +186,7 @@ class Expander:
             match,
             meant if is_resolved else None,
             read.confidence if is_resolved else None,
-            round(max(weights, default=1), 3),
+            round(self._weights[rarest] if self._weights and rarest >= 0 else self._unknown_weight, 3),
             not self._stored.languages.is_grammar(meant) or len(company) < 2,
             self._related(read, word, company, min_score)[:k] if k else [],
         )

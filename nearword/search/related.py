@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nearword.choices import Source
-from nearword.embeddings import Ids
+from nearword.embeddings import Floats, Ids
 from nearword.model.parts import OFFERED, ClickSynonyms, Lexicon, Nearby, Usage
 from nearword.search.correction.context import Context, nearby_surprise
 from nearword.search.neighbours import NeighbourSearch
@@ -74,15 +74,25 @@ class Relations:
 
     def _same_kind(self, word: int, near: list[int]) -> list[int]:
         """Those that could stand in its place, unless so many could that it is one of a class, as `red` is."""
-        vectors, widths = self._stored.parts[Usage]
-        if not widths[1]:
+        if not self._stored.parts[Usage].widths[1]:
             return near
-        slots = vectors[[word, *near], widths[0] : widths[0] + widths[1]] / np.float32(127)
-        cosines = slots[1:] @ slots[0]
+        cosines = self._slot_cosines(word, near)
         is_listed = self._stored.parts[Lexicon].zipfs[word] > 0  # of jargon, nothing better is known
         if is_listed and np.count_nonzero(cosines >= _SAME_SLOT) >= _CLASS_SIZE:
             return []
         return [at for at, cosine in zip(near, cosines, strict=True) if cosine >= _LIKE_SLOT or not is_listed]
+
+    def could_replace(self, word: str, other: str) -> bool:
+        """Whether the corpus uses two words alike, and in the same places."""
+        a, b, units = self._words.held(word), self._words.held(other), self._stored.units
+        if a is None or b is None:
+            return False
+        return bool(min(units[a] @ units[b], self._slot_cosines(a, [b])[0]) >= _LIKE_SLOT)
+
+    def _slot_cosines(self, word: int, others: list[int]) -> Floats:
+        vectors, widths = self._stored.parts[Usage]
+        slots = vectors[[word, *others], widths[0] : widths[0] + widths[1]] / np.float32(127)
+        return slots[1:] @ slots[0]
 
     def _goes_with(self, word: int, other: int) -> bool:
         """Rivals, such as two brands or two colours, are used alike but are seldom found together."""
