@@ -93,10 +93,8 @@ def with_clicks(shop):
     models = {"titles alone": shop.model, "with clicks": nearword.train(shop.corpus, clicks=clicks)}
     others = [query for query in shop.grades if not is_for_tuning(query)]
     for name, model in models.items():
-        yield (
-            name,
-            f"{mean_ndcg(shop, lambda query, model=model: shop.engine.expanded(model.expand(query)), others):.3f}",
-        )
+        score = mean_ndcg(shop, lambda query, model=model: shop.engine.expanded(model.expand(query)), others)
+        yield name, f"{score:.3f}"
 
 
 def print_results(results):

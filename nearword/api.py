@@ -25,7 +25,7 @@ from nearword.limits import Limits
 from nearword.lookups import Model
 from nearword.options import Options
 from nearword.progress import Progress, no_progress
-from nearword.search_logs import Logs
+from nearword.search_logs.reading import Logs
 
 __all__ = ["Model", "NearwordError", "Options", "evaluate", "export", "load", "open_published", "train"]
 

@@ -20,7 +20,8 @@ from nearword.model.vocabulary import Vocabulary
 from nearword.options import Options
 from nearword.search.building.shoppers import Shoppers
 from nearword.search.building.unindexed import UnindexedModel
-from nearword.search_logs import Logs, with_logs
+from nearword.search_logs.learning import with_logs
+from nearword.search_logs.reading import Logs
 from nearword.teacher import Teacher
 from nearword.training.checkpoints import CheckpointStore
 from nearword.training.devices import choose_device

@@ -22,7 +22,7 @@ MOST_QUERIES = 2000
 DEPTH = 100
 _TOP, _LISTED = 10, 10
 _VECTOR_SHARE = 0.4
-_EMBEDDED_AT_ONCE = 2000
+_LONGEST_TEXT = 100_000
 _STOPPED = frozenset(ENGLISH_STOP_WORDS.split())
 _PARTS = re.compile(r"[^-/&+#]+").findall  # where an engine's tokeniser cuts, and ours does not
 
@@ -97,25 +97,28 @@ def judged(rows: Sequence[Sequence[Any]], documents: Mapping[str, str], longest:
 
 
 def runs(model: Model, queries: Sequence[str], documents: Mapping[str, str]) -> Iterator[Run]:
-    ids, texts = list(documents), [text[:100_000] or " " for text in documents.values()]
-    engine, step = Engine(model, texts), _EMBEDDED_AT_ONCE
-    while (
-        max(sum(map(len, texts[at : at + step])) for at in range(0, len(texts), step))
-        > model.limits.batch_characters
-        and step > 1
-    ):
-        step //= 2
-    vectors = np.vstack([model.embed(texts[at : at + step]) for at in range(0, len(texts), step)])
+    ids, texts = list(documents), [text[:_LONGEST_TEXT] or " " for text in documents.values()]
+    engine, vectors = Engine(model, texts), embedded(model, texts)
     for query in queries:
         terms = model.expand(query)
         expanded, cosines = engine.expanded(terms), vectors @ model.embed([terms.corrected])[0] + 2
-        hybrid = (1 - _VECTOR_SHARE) * _scaled(expanded) + _VECTOR_SHARE * _scaled(cosines)
-        scores = dict(zip(METHODS, (engine.match(query), expanded, cosines, hybrid), strict=True))
+        scores = dict(
+            zip(METHODS, (engine.match(query), expanded, cosines, hybrid(expanded, cosines)), strict=True)
+        )
         yield Run(
             query,
             terms.corrected,
             {method: [ids[at] for at in ranked(each)] for method, each in scores.items()},
         )
+
+
+def embedded(model: Model, texts: Sequence[str]) -> Floats:
+    step = max(1, min(model.limits.batch, model.limits.batch_characters // max(map(len, texts))))
+    return np.vstack([model.embed(texts[at : at + step]) for at in range(0, len(texts), step)])
+
+
+def hybrid(lexical: Floats, cosines: Floats) -> Floats:
+    return (1 - _VECTOR_SHARE) * _scaled(lexical) + _VECTOR_SHARE * _scaled(cosines)
 
 
 def ranked(scores: Floats) -> list[int]:

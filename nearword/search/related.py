@@ -73,7 +73,7 @@ class Relations:
         return list({link.id: link for link in reversed(links)}.values())[::-1]
 
     def _same_kind(self, word: int, near: list[int]) -> list[int]:
-        """Those that could stand in its place, unless so many could that it is one of a class, as `red` is."""
+        """Those that could take its place, unless so many could that it is one of a class, like `red`."""
         if not self._stored.parts[Usage].widths[1]:
             return near
         cosines = self._slot_cosines(word, near)

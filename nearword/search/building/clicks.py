@@ -61,7 +61,9 @@ def learn_from_clicks(
 
     synonyms, weights = [], {}
     for stem, found in evidence.items():
-        ranked = sorted((each for each in _synonyms(stem, evidence) if may_pair(stem, each[1].other)), reverse=True)
+        ranked = sorted(
+            (each for each in _synonyms(stem, evidence) if may_pair(stem, each[1].other)), reverse=True
+        )
         own = [synonym for worth, synonym in ranked[:_MOST_SYNONYMS] if worth >= _RUNNER_UP * ranked[0][0]]
         synonyms += own
         held = found.queries - found.missing * (1 - max((each.score for each in own), default=0))

@@ -13,7 +13,7 @@ from nearword.options import Options
 from nearword.progress import Progress
 from nearword.registry import Registry
 from nearword.search.building.unindexed import UnindexedModel
-from nearword.search_logs import Logs
+from nearword.search_logs.reading import Logs
 from nearword_worker.steps.checkpoints import JobCheckpoints
 from nearword_worker.steps.publishing import publish
 

@@ -1,0 +1,108 @@
+"""Reads a query log and clicks."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from nearword.corpus.reading.columns import COUNT, DOCUMENT_ID, QUERY, Columns, read_columns
+from nearword.corpus.reading.readers import CorpusFile, Reader
+from nearword.errors import InvalidInput
+from nearword.search.building.shoppers import MOST_QUERIES
+from nearword.text.secrets import replace_secrets
+
+K = TypeVar("K", bound=Hashable)
+_MOST_CLICKS = 500_000  # different pairs of a query and a document
+_DOCUMENT_CHARACTERS = 400  # its start says what it is
+_TEXT = ("text", "title", "product title", "product name", "name", "document")
+
+
+@dataclass(frozen=True)
+class Logs:
+    """The commonest rows of each. They are read before training, so that a bad file fails the job at once."""
+
+    queries: Counter[str] = field(default_factory=Counter)
+    clicks: Counter[tuple[str, str]] = field(default_factory=Counter)  # by query and start of the document
+    report: dict[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def read(
+        cls,
+        queries: Sequence[CorpusFile],
+        clicks: Sequence[CorpusFile],
+        reader: Reader,
+        corpus: Sequence[CorpusFile],
+    ) -> "Logs | None":
+        """`corpus` is read as by `reader`, for the documents that clicks name by id."""
+        if not (queries or clicks):
+            return None
+        progress = reader.progress
+        reader = Reader(reader.options, reader.limits, lambda phase, done, **facts: progress("reading", 0))
+        limits, report = reader.limits, dict[str, Any]()
+        asked, clicked = Counter[str](), Counter[tuple[str, str]]()
+        if queries:
+            batches = read_columns(
+                queries, {"query": QUERY, "count": COUNT}, ["query"], limits, progress=reader.progress
+            )
+            asked, rows = _counted(batches, lambda batch: batch["query"], MOST_QUERIES, "queries")
+            del asked[""]
+            report["queries"] = {"rows": rows, "kept": len(asked)}
+        if clicks:
+            columns = {"query": QUERY, "id": DOCUMENT_ID, "count": COUNT, "text": _TEXT}
+            batches = read_columns(clicks, columns, ["query", "id|text"], limits, progress=reader.progress)
+            keyed, rows = _counted(
+                batches,
+                lambda batch: zip(batch["query"], batch["id"], batch["text"], strict=True),
+                _MOST_CLICKS,
+                "clicks",
+            )
+            wanted = {id.strip() for _, id, text in keyed if not text}
+            documents = reader.documents(corpus) if wanted else ()
+            texts = {id: text[:_DOCUMENT_CHARACTERS] for id, text in documents if id in wanted}
+            for (query, id, text), count in keyed.items():
+                if (text := text[:_DOCUMENT_CHARACTERS] or texts.get(id.strip(), "")) and count:
+                    clicked[query, text] += count
+            unknown = sorted(wanted - texts.keys())
+            if not clicked:
+                raise InvalidInput(
+                    "bad_clicks",
+                    "No click names a document of the corpus. Name the records' id with `id_field`, or "
+                    "give the clicks a `text` column.",
+                )
+            examples = [replace_secrets(id[:100], "[secret]")[0] for id in unknown[:5]]
+            report["clicks"] = {
+                "rows": rows,
+                "kept": len(clicked),
+                "unknown_ids": len(unknown),
+                "unknown_id_examples": examples,
+            }
+        return cls(asked, clicked, report)
+
+
+def _counted(
+    batches: Iterable[Columns], keys: Callable[[Columns], Iterable[K]], most: int, part: str
+) -> tuple[Counter[K], int]:
+    """The commonest keys, and the number of rows. Whenever there are too many keys, the rarer half goes."""
+    counts, rows = Counter[K](), 0
+    for batch in batches:
+        if any(batch["count"]):
+            for number, (key, cell) in enumerate(zip(keys(batch), batch["count"], strict=True), rows + 1):
+                counts[key] += _number(cell, number, part)
+        else:
+            counts.update(keys(batch))
+        rows += len(batch["count"])
+        if len(counts) > 2 * most:
+            counts = Counter(dict(counts.most_common(most)))
+    return Counter(dict((+counts).most_common(most))), rows
+
+
+def _number(cell: str, row: int, part: str) -> int:
+    if cell.isdecimal() and len(cell) < 16:
+        return int(cell)
+    # A spreadsheet may group thousands, or add a fraction of zero.
+    if whole := re.fullmatch(r"\s*(\d{1,3}(?:[,. \xa0\u202f']\d{3}){1,4}|\d{0,15})(?:[.,]0{1,2})?\s*", cell):
+        return int(re.sub(r"\D", "", whole[1]) or 1)
+    raise InvalidInput(
+        f"bad_{part}", f"Row {row:,} of the {part} has the count {cell[:12]!r}, which is no whole number."
+    )
