@@ -1,101 +1,11 @@
-import re
-from itertools import combinations
-from urllib.parse import urlencode
-from xml.etree import ElementTree
+"""What every view shares: links, waiting, errors, keys, examples and the layout."""
 
-import numpy as np
+import re
+
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.planted import CLUSTERS, TEXTS
-from tests.support.server import ENDLESS, QUICK
-
-MARKUP = ["<script>alert(1)</script>", "<img/src=x/onerror=alert(1)>", '"><b>bold', "&amp;#?=%20"]
-RUSSIAN = ["москва", "россия", "столица", "ёжик", "достопримечательность", "город", "река", "улица"]
-KOREAN = ["서울", "한국", "자동차", "학생", "학교", "도시", "대한민국", "바다"]
-A, B, C, D = CLUSTERS[0][:2] + CLUSTERS[1][:2]
-
-
-@pytest.fixture(scope="module")
-def scripts(server):
-    """Four tight clusters. They are imported, since reading a corpus takes markup out."""
-    random = np.random.default_rng(0)
-    lines = [
-        " ".join([word, *map(str, random.normal(centre, 0.02))])
-        for centre, cluster in zip(np.eye(4), [MARKUP, RUSSIAN, KOREAN, CLUSTERS[0]], strict=True)
-        for word in cluster
-    ]
-    response = server.post("/models/page-scripts/import?wait=240", content="\n".join(lines))
-    assert response.status_code == 200, response.text
-    return "page-scripts"
-
-
-def visit(page, server, view, **query):
-    page.goto(f"{server.base_url}/#/{view}?{urlencode(query)}")
-
-
-def listed(place):
-    return place.locator(".ranking .word")
-
-
-def nearest(server, word, k, **query):
-    return [result["word"] for result in server.json("/similar", word=word, k=k, **query)["results"]]
-
-
-def test_from_an_empty_service_to_a_rollback(page, start_server, tmp_path):
-    server, corpus = start_server(), tmp_path / "corpus.txt"
-    corpus.write_text("\n".join(TEXTS))
-    page.goto(str(server.base_url))
-    expect(page.get_by_role("heading", name="There is no model yet")).to_be_visible()
-
-    dropped = page.evaluate_handle(
-        "text => { const it = new DataTransfer(); it.items.add(new File([text], 'corpus.txt')); return it }",
-        corpus.read_text(),
-    )
-    page.dispatch_event(".drop", "drop", {"dataTransfer": dropped})
-    expect(page.locator(".drop")).to_contain_text("corpus.txt")
-    page.get_by_text("Options").click()
-    for name, value in QUICK.items():
-        page.fill(f"[name={name}]", str(value))
-    page.select_option("[name=device]", "cpu")
-    page.get_by_role("button", name="Train").click()
-    expect(page.get_by_text("default@1 went live.")).to_be_visible()
-    expect(page.locator(".loss polyline")).to_be_visible()
-    assert len(page.get_attribute(".loss polyline", "points").split()) == QUICK["epochs"]
-
-    page.get_by_role("link", name="Explore it").click()
-    misspelt = A + A[-1]
-    page.get_by_label("Word", exact=True).fill(misspelt)
-    page.keyboard.press("Enter")
-    expect(listed(page).first).to_have_text(A)
-    expect(page.locator(".resolution")).to_contain_text(f"{misspelt} was read as {A}")
-
-    page.get_by_role("link", name="Plot", exact=True).click()
-    page.get_by_label("Words to plot").fill(f"{A} -> {C}\n{B} → {D}, {' '.join(CLUSTERS[2][:2])}, ыыыы")
-    page.get_by_role("button", name="Plot").click()
-    expect(page.locator(".point text")).to_have_text([A, C, B, D, *CLUSTERS[2][:2]])
-    expect(page.locator(".arrow")).to_have_count(2)
-    expect(page.locator(".notice")).to_contain_text("no vector for: ыыыы")
-
-    visit(page, server, "train", job=server.train(texts=TEXTS[:200])["id"])
-    expect(page.locator(".notice.warning")).to_contain_text("The corpus shrank")
-    page.on("dialog", lambda dialog: dialog.accept())
-    page.get_by_role("button", name="Promote anyway").click()
-    page.get_by_label("Word to compare").fill(A)
-    page.keyboard.press("Enter")
-    for side, version in enumerate(["default@1", "default@2"]):
-        expect(listed(page.locator(".halves .card").nth(side))).to_have_text(
-            nearest(server, A, 12, model=version)
-        )
-    page.get_by_role("button", name="Roll back to v1").click()
-    expect(page.get_by_role("button", name="Promote v2")).to_be_visible()
-    assert server.json("/similar", word=A)["version"] == 1
-
-    endless = server.submit(threads=1, **ENDLESS).json()["id"]
-    visit(page, server, "train", job=endless)
-    expect(page.get_by_text(" left")).to_contain_text("about")
-    page.get_by_role("button", name="Cancel job").click()
-    expect(page.get_by_text("The job was cancelled.")).to_be_visible()
+from tests.explorer.browsing import A, B, C, click, listed, nearest, throttle, visit
 
 
 def test_the_keyboard_walks_and_links_can_be_shared(page, server):
@@ -123,39 +33,92 @@ def test_the_keyboard_walks_and_links_can_be_shared(page, server):
     expect(page.get_by_role("alert")).to_contain_text("no model “absent”")
 
 
-def test_markup_stays_text_on_the_page_and_in_the_saved_plot(page, server, scripts):
-    visit(page, server, "words", word=MARKUP[0], model=scripts)
-    expect(listed(page)).to_have_text(nearest(server, MARKUP[0], 14, model=scripts))
-    listed(page).get_by_text(MARKUP[3]).click()
-    expect(page.locator(".point.focus text")).to_have_text(MARKUP[3])
-    expect(page.locator("main script, main img")).to_have_count(0)
-
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Save as SVG").click()
-    saved = ElementTree.parse(download.value.path())
-    assert set(MARKUP) <= {text.text for text in saved.iterfind(".//{*}text")}
-    assert saved.find(".//{*}script") is None
-    assert saved.find(".//{*}circle").get("fill").startswith("rgb")
+def test_forms_are_apart_from_other_words(page, server, shop, lists):
+    server.put(f"/models/{shop}/synonyms/accept", json={"pairs": [["drill", "power tool"]]})
+    visit(page, server, "words", word="drill", model=shop)
+    expect(page.locator(".forms a")).to_have_text(["drills"])
+    others = nearest(server, "drill", 14, model=shop)
+    assert "power tool" in others and "drills" not in others
+    expect(listed(page)).to_have_text(others)
+    expect(page.locator(".point.focus text")).to_have_text("drill")  # though `power tool` has no vector
 
 
-@pytest.mark.parametrize("width", [1200, 360])
-def test_labels_in_any_script_do_not_pile_up(page, server, scripts, width):
-    words = RUSSIAN + KOREAN + CLUSTERS[0][:8]
-    page.set_viewport_size({"width": width, "height": 800})
-    visit(page, server, "plot", words=",".join(words), model=scripts)
-    labels = page.locator(".point text")
-    expect(labels).to_have_text(words)
-    boxes = labels.evaluate_all(
-        "labels => labels.map(label => label.getBBox()).map(b => [b.x, b.y, b.width, b.height])"
-    )
-    for (x, y, wide, high), (other_x, other_y, other_wide, other_high) in combinations(boxes, 2):
-        across = min(x + wide, other_x + other_wide) - max(x, other_x)
-        down = min(y + high, other_y + other_high) - max(y, other_y)
-        assert min(across, down) <= 2  # a line's box is a little taller than its letters
-    assert page.evaluate("document.documentElement.scrollWidth") <= width
+def test_the_examples_come_from_the_model_and_give_good_answers(page, server, shop):
+    def follow_first(view):
+        visit(page, server, view, model=shop)
+        text = page.locator(".chips a").first.inner_text()
+        page.locator(".chips a").first.click()
+        return text
+
+    word = follow_first("words")
+    expect(page.locator(".resolution")).to_contain_text(f"{word} is in the vocabulary")
+    query = follow_first("search")
+    expect(page.locator(".answer")).to_contain_text("Corrected")
+    assert page.inner_text(".answer h1") != query
+    a, b, c = re.split(" :+ ", follow_first("analogy"))
+    expect(listed(page).first).to_have_text(c + b.removeprefix(a))
+    follow_first("plot")
+    expect(page.locator(".point.exact")).to_have_count(len(re.split("[,\n]", page.input_value("#words"))))
 
 
-def test_it_asks_for_a_key_until_one_is_good_enough(page, start_server, console_errors, tmp_path):
+def test_an_imported_model_has_examples_too(server, scripts):
+    topics = server.json("/page/examples", model=scripts)["topics"]
+    assert topics and all(near == nearest(server, word, 4, model=scripts) for word, *near in topics)
+
+
+def test_a_slow_or_absent_service_leaves_the_form_and_no_old_results(page, server):
+    visit(page, server, "words", word=A)
+    expect(listed(page)).to_have_text(nearest(server, A, 14))
+    box = page.get_by_label("Word", exact=True)
+    throttle(page, latency_ms=60_000)
+    box.fill(B)
+    box.press("Enter")
+    expect(page.get_by_text("Loading…")).to_be_visible()
+    assert listed(page).count() == 0
+
+    throttle(page)
+    page.context.set_offline(True)
+    box.fill(C)
+    box.press("Enter")
+    expect(page.get_by_role("alert")).to_contain_text("does not answer")
+    expect(box).to_have_value(C)
+    page.context.set_offline(False)
+    click(page, "Try again")
+    expect(listed(page)).to_have_text(nearest(server, C, 14))
+
+
+def test_compare_and_back_keep_the_scroll_position(page, server, shop):
+    page.set_viewport_size({"width": 360, "height": 500})
+    visit(page, server, "versions", model=shop)
+    page.get_by_label("Word to compare").fill("drill")
+    page.get_by_role("button", name="Compare").scroll_into_view_if_needed()
+    assert (at_form := page.evaluate("scrollY")) > 0
+    page.keyboard.press("Enter")
+    expect(page.locator(".halves .card")).to_have_count(2)
+    assert page.evaluate("scrollY") == at_form
+
+    won = page.get_by_role("region", name="Won most").get_by_role("link").first
+    won.scroll_into_view_if_needed()
+    assert (at_link := page.evaluate("scrollY")) > at_form
+    won.click()
+    expect(page.locator(".answer")).to_be_visible()
+    assert page.evaluate("scrollY") == 0
+    page.go_back()
+    expect(page.locator(".halves .card")).to_have_count(2)
+    assert page.evaluate("scrollY") == at_link
+
+
+def test_errors_give_no_advice_for_programmers(page, server):
+    visit(page, server, "train", job="absent")
+    expect(page.get_by_role("alert")).to_have_text("There is no job 'absent'.")
+    visit(page, server, "words", word=f"{A} {C}")
+    expect(page.get_by_role("alert")).to_contain_text("several words")
+    assert "GET" not in page.get_by_role("alert").inner_text()
+    click(page, "Try it as a search", "link")
+    expect(page.locator(".answer h1")).to_have_text(f"{A} {C}")
+
+
+def test_it_asks_for_a_key_and_keeps_the_last_that_worked(page, start_server, tmp_path):
     read, write = "read" * 4, "write" * 4
     server = start_server(read_keys=read, write_keys=write)
 
@@ -165,17 +128,40 @@ def test_it_asks_for_a_key_until_one_is_good_enough(page, start_server, console_
         page.keyboard.press("Enter")
 
     page.goto(str(server.base_url))
+    click(page, "Cancel")
+    click(page, "Enter a key")
     give("wrong", after="needs an API key")
-    give(read, after="valid API key")
-    (corpus := tmp_path / "large.txt").write_bytes(b" " * 20_000_000)  # refused while it is still being sent
+    give(read, after="not valid")
+    (corpus := tmp_path / "corpus.txt").write_text(" ")
     page.set_input_files("#corpus", corpus)
-    page.get_by_role("button", name="Train").click()
+    click(page, "Train")
+    give("mistyped", after="needs a write key")
+    expect(page.get_by_role("dialog")).to_contain_text("not valid")
+    click(page, "Cancel")
+    expect(page.get_by_role("alert")).to_contain_text("Training did not start")
+    page.reload()
+    page.set_input_files("#corpus", corpus)  # so the read key still works
+    click(page, "Train")
     give(write, after="needs a write key")
     expect(page.get_by_role("heading", name="Training default")).to_be_visible()
     assert write not in page.url
-    page.get_by_role("button", name="Forget key").click()
+    click(page, "Forget key")
     expect(page.get_by_role("dialog")).to_be_visible()
-    console_errors[:] = [error for error in console_errors if not re.search("status of 40[13]", error)]
+
+
+@pytest.mark.parametrize("text_size", [16, 28])
+def test_every_view_fits_a_phone(page, server, shop, text_size):
+    page.context.new_cdp_session(page).send("Page.setFontSizes", {"fontSizes": {"standard": text_size}})
+    page.set_viewport_size({"width": 360, "height": 700})
+    query = {"model": shop, "word": "drill", "q": "stainles fridge", "words": "drill,sofa"}
+    for view in ("words", "search", "synonyms", "analogy", "plot", "versions", "train"):
+        visit(page, server, view, **query)
+        expect(page.locator("nav [aria-current]")).to_have_text(view.title())
+        expect(page.locator(".loading")).to_have_count(0)
+        spilt = "all => all.filter(each => each.scrollWidth > each.clientWidth).map(each => each.className)"
+        assert page.locator("html, .scroll, nav a").evaluate_all(spilt) == [], view
+    assert page.locator("#model option:checked").inner_text().startswith("live (v2)")
+    assert page.evaluate("parseFloat(getComputedStyle(document.body).fontSize)") > 0.9 * text_size
 
 
 def test_dark_mode_follows_the_system(page, server):

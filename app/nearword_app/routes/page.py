@@ -1,9 +1,13 @@
-"""The explorer page and its files."""
+"""The explorer page, its files, and the two calls that only it makes."""
 
 from pathlib import Path
 
 from fastapi import APIRouter, Request, Response
 from fastapi.staticfiles import StaticFiles
+
+from nearword_app.http.replies import reply
+from nearword_app.service.examples import examples_of
+from nearword_app.service.service import service_of
 
 router = APIRouter(include_in_schema=False)
 
@@ -28,3 +32,15 @@ async def static_file(request: Request, name: str) -> Response:
     response = await _FILES.get_response(name, request.scope)
     response.headers.update(_HEADERS)
     return response
+
+
+@router.get("/page/examples")
+async def examples(request: Request, model: str = "default") -> Response:
+    service = service_of(request)
+    served = await service.model(model)
+    return reply((await service.slow(lambda: examples_of(served.model)))._asdict())
+
+
+@router.get("/page/teachers")
+async def teachers(request: Request) -> Response:
+    return reply({"teachers": service_of(request).registry.settings.teachers})

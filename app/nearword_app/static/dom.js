@@ -30,3 +30,9 @@ export function responsive(draw) {
   }).observe(box);
   return box;
 }
+
+export function download(name, type, text) {
+  const href = URL.createObjectURL(new Blob([text], { type }));
+  html("a", { href, download: name }).click();
+  URL.revokeObjectURL(href);
+}

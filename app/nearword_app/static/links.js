@@ -18,3 +18,6 @@ export function go(view, query) {
 }
 
 export const reload = () => dispatchEvent(new Event("hashchange"));
+
+/** Changes the address to fit what is already shown. */
+export const rewrite = (view, query) => history.replaceState(history.state, "", link(view, query));

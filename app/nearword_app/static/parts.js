@@ -1,12 +1,12 @@
 // Pieces that several views share.
 
-import { call } from "./api.js";
-import { html, show } from "./dom.js";
+import { html } from "./dom.js";
 import { go, link } from "./links.js";
 
 export const number = (value) => value.toLocaleString("en");
 export const percent = (share) => `${Math.floor(share * 100)}%`;
 export const date = (text) => new Date(text).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+export const counted = (count, thing) => `${number(count)} ${thing}${count === 1 ? "" : "s"}`;
 
 export const badge = (kind, text = kind) => html("span", { class: `badge ${kind}` }, text);
 
@@ -18,17 +18,22 @@ export const card = (title, aside, ...content) =>
 
 export const intro = (title, text) => html("div", { class: "intro" }, html("h1", {}, title), html("p", {}, text));
 
-/** What `make` gives, or its error as a notice. */
-export const orError = (make) => make().catch((error) => notice("error", error.message));
+export const quoted = (text) => html("b", {}, html("bdi", {}, text));
+
+export const hint = (...content) => html("p", { class: "muted small" }, content);
 
 /** A form whose fields become the view's query. */
 export function queryForm(view, className, ...content) {
   const onsubmit = (event) => {
     event.preventDefault();
-    go(view, Object.fromEntries([...new FormData(event.target)].map(([name, value]) => [name, value.trim()])));
+    // A text area's last line end stays, or the next line would be glued to the one before.
+    const tidy = (name, value) => (event.target[name].type === "textarea" ? value : value.trim());
+    go(view, Object.fromEntries([...new FormData(event.target)].map(([name, value]) => [name, tidy(name, value)])));
   };
   return html("form", { class: className, onsubmit }, content);
 }
+
+export const submit = (text) => html("button", { id: "submit", class: "primary" }, text);
 
 export const verbatim = { autocomplete: "off", autocapitalize: "none", spellcheck: "false" };
 
@@ -41,24 +46,36 @@ export function choice(attributes, options, chosen) {
   return html("select", attributes, items);
 }
 
-export function suggestions(items) {
+export function suggestions(items, lead = "Try") {
   const chips = items.map(([text, href]) => html("a", { class: "chip", href }, text));
-  return items.length > 0 && html("div", { class: "row chips" }, html("span", { class: "muted" }, "Try"), chips);
+  return items.length > 0 && html("div", { class: "row chips" }, html("span", { class: "muted" }, lead), chips);
 }
 
+/** `rows` are `tableRow`s. */
 export const table = (headings, rows) =>
   html("div", { class: "scroll" },
     html("table", {},
       html("thead", {}, html("tr", {}, headings.map((heading) => html("th", { scope: "col" }, heading)))),
-      html("tbody", {}, rows.map((cells) =>
-        html("tr", {}, cells.map((cell, at) => html("td", { "data-label": headings[at] }, cell)))))));
+      html("tbody", {}, rows)));
+
+/** A narrow screen shows each cell beside its heading. */
+export const tableRow = (headings, cells, attributes = {}) =>
+  html("tr", attributes, cells.map((cell, at) => html("td", { "data-label": headings[at] }, html("div", {}, cell))));
+
+export const tableOf = (headings, rows) => table(headings, rows.map((cells) => tableRow(headings, cells)));
+
+/** Where a word came from, by the service's name for it. */
+export const SOURCES = {
+  accept: "accepted", spelling: "spelling", forms: "form", clicks: "clicks", teacher: "teacher", corpus: "same topic",
+};
 
 /** Scored words as links with bars. Those for which `isMarked` holds stand out. */
 export function ranking(results, href = (word) => link("words", { word }), isMarked = () => false) {
-  const items = results.map(({ word, score }) =>
+  const items = results.map(({ word, score, source }) =>
     html("li", {},
       html("a", { href: href(word) },
         html("span", { class: "word" }, html(isMarked(word) ? "mark" : "bdi", {}, word)),
+        html("span", { class: "muted small" }, !["corpus", "forms"].includes(source) && SOURCES[source]),
         html("progress", { value: Math.max(score, 0), "aria-hidden": "true" }),
         html("span", { class: "score" }, score.toFixed(3)))));
   return html("ol", { class: "ranking" }, items);
@@ -66,26 +83,11 @@ export function ranking(results, href = (word) => link("words", { word }), isMar
 
 /** Says how a word got its vector. */
 export function resolution({ word, match, resolved, confidence }) {
-  const quoted = (text) => html("b", {}, html("bdi", {}, text));
   const how = {
     exact: () => [quoted(resolved), " is in the vocabulary."],
     corrected: () => [quoted(word), " was read as ", quoted(resolved), `, with ${percent(confidence)} confidence.`],
-    subword: () => [quoted(word), " is not in the vocabulary; its vector comes from its character n-grams."],
+    subword: () => [quoted(word), " is not in the vocabulary, so its meaning is only a guess."],
   };
-  return html("p", { class: "resolution", role: "status" }, badge(match), " ", how[match]());
-}
-
-/** A button that makes a call, and shows the error beside itself if that fails. */
-export function action(text, attributes, act) {
-  const error = html("div");
-  const onclick = async () => show(error, await orError(async () => void (await act())));
-  return html("div", { class: "stack action" }, html("button", { ...attributes, onclick }, text), error);
-}
-
-export function promoteButton(text, name, version) {
-  return action(text, {}, async () => {
-    if (!confirm(`Make version ${version} of ${name} live? Lookups will use it at once.`)) return;
-    await call("PUT", `models/${name}/live`, { body: { version } });
-    go("versions", { model: name });
-  });
+  const mark = badge(match, match === "subword" ? "unseen" : match);
+  return html("p", { class: "resolution", role: "status" }, mark, " ", how[match]());
 }

@@ -2,42 +2,49 @@
 
 import { similar } from "../api.js";
 import { html } from "../dom.js";
+import { found } from "../errors.js";
+import { examples } from "../examples.js";
 import { link } from "../links.js";
-import { card, intro, number, orError, queryForm, ranking, resolution, suggestions, wordInput } from "../parts.js";
+import { card, hint, intro, number, queryForm, ranking, resolution, submit, suggestions, wordInput } from "../parts.js";
 import { plotCard } from "../scatter.js";
+import { later } from "../waiting.js";
 
 const LISTED = 14;
 const PLOTTED = 30;
 
-export async function words({ query, version }) {
-  const form = queryForm("words", "row search",
-    wordInput("word", "Word", query.word, "Type a word, even a misspelt one"),
-    html("button", { class: "primary" }, "Look up"));
-  if (query.word) return [form, await orError(() => neighbours(query))];
+const chip = (word) => [word, link("words", { word })];
 
-  const size = version ? `This version knows ${number(version.words)} words. ` : "";
-  const sample = [...new Set(version?.corpus?.sample)].filter((word) => /^\p{L}+$/u.test(word));
-  const longest = sample.sort((a, b) => b.length - a.length).slice(0, 4);
+export function words({ query, version }) {
+  const form = queryForm("words", "row search",
+    wordInput("word", "Word", query.word, "Type a word, even a misspelt one"), submit("Look up"));
+  if (query.word) return [form, later(() => neighbours(query))];
   return html("div", { class: "hero stack" },
-    intro("Which words are near?", `${size}Look one up, then click a neighbour to walk on.`),
+    intro("Which words are near?",
+      `This version knows ${number(version.words)} words. Look one up, then click a neighbour to walk on.`),
     form,
-    suggestions(longest.map((word) => [word, link("words", { word })])));
+    examples(query.model, ({ topics }) => topics.map(([word]) => chip(word))));
 }
 
 /** Resolves to the reply, with its one item spread into it. Throws if the word is unknown. */
 export async function lookUp(model, word, k) {
   const { items: [item], ...reply } = await similar(model, [word], k);
-  if (item.error) throw new Error(item.error.detail);
-  return { ...reply, ...item };
+  return { ...reply, ...found(item) };
 }
 
-export function neighbourhood(found) {
-  const focus = found.resolved ?? found.word;
-  return plotCard("Neighbourhood", found, [focus, ...found.results.map(({ word }) => word)], { focus });
+export async function neighbourhood({ model, version, word, resolved, results }) {
+  const focus = resolved ?? word;
+  // An accepted synonym may be a word that the model lacks, or several.
+  const reply = await similar(`${model}@${version}`, [focus, ...results.map(({ word }) => word)], 1);
+  return plotCard("Neighbourhood", reply, reply.items.filter((item) => !item.error), { focus });
 }
 
 async function neighbours({ model, word }) {
-  const found = await lookUp(model, word, PLOTTED);
-  const list = card("Nearest words", html("span", { class: "muted small" }, "cosine"), ranking(found.results.slice(0, LISTED)));
-  return [resolution(found), html("div", { class: "split" }, list, await neighbourhood(found))];
+  const near = await lookUp(model, word, PLOTTED);
+  return [
+    resolution(near),
+    html("div", { class: "forms" }, suggestions(near.forms.map(({ word }) => chip(word)), "Its forms")),
+    html("div", { class: "split" },
+      card("Nearest words", hint("score"), ranking(near.results.slice(0, LISTED))),
+      await neighbourhood(near)),
+  ];
 }
