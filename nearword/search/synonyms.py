@@ -65,12 +65,15 @@ class Proposals:
         self._neighbours: list[Ids] = []
 
     def of(self, selection: Selection, cancelled: Callable[[], bool]) -> list[_Proposed]:
-        """The commonest words first. Shoppers' words go before them, since few documents hold those."""
+        """The commonest words first.
+
+        Before them go shoppers' words and misspellings, which no stemmer finds.
+        """
         found = [each for each in self._usual if each.kind in selection.kind]
         if "related" in selection.kind:
             found += self._related(selection.mutual, cancelled)
-        clicked = {each.word for each in found if each.kind == "clicks"}
-        return sorted(found, key=lambda each: (each.word not in clicked, each.word, -each.score))
+        first = {each.word for each in found if each.kind in ("clicks", "misspellings")}
+        return sorted(found, key=lambda each: (each.word not in first, each.word, -each.score))
 
     @cached_property
     def _usual(self) -> list[_Proposed]:
@@ -88,7 +91,11 @@ class Proposals:
             for a, b, close in spelt
         ]
         pairs, misspellings = forms.pairs[sure[np.array(is_safe, bool)]], parts[Lexicon].misspellings
-        found = self._by_cosine(np.vstack([pairs, pairs[:, ::-1]]), "forms", "forms")
+        pairs = np.vstack([pairs, pairs[:, ::-1]])
+        is_homonym = np.fromiter(
+            map(self.stored.languages.is_homonym, words.take(pairs[:, 0].tolist())), bool
+        )
+        found = self._by_cosine(pairs[~is_homonym], "forms", "forms")
         found += self._by_cosine(
             misspellings[self._is_offered[misspellings[:, 1]]], "misspellings", "spelling"
         )

@@ -29,7 +29,8 @@ _SCRIPTS = {"Kore": "Hang", "Jpan": "Hani", "Hans": "Hani", "Hira": "Hani", "Kan
 _ALPHABETS = ["Latn", "Cyrl", "Hang", "Hani", "Hira", "Kana", "Arab", "Hebr", "Grek", "Deva", "Beng", "Taml"]
 _SCRIPT = regex.compile("|".join(rf"(?P<{name}>\p{{Script={name}}})" for name in _ALPHABETS)).match
 _PARTS = re.compile(r"[-_ ]").split
-GRAMMAR_ZIPF = 6.0
+GRAMMAR_ZIPF, _IN_USE_ZIPF = 6.0, 2.0
+_RIVAL_ENDINGS = {"а": ("ой", "ом")}  # no one Russian noun takes both
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,11 @@ class Languages:
 
     def is_grammar(self, word: str) -> bool:
         return self.zipf(word) >= GRAMMAR_ZIPF
+
+    def is_homonym(self, word: str) -> bool:
+        """Whether it is a form of two words: `полка` is a shelf, and also "of a regiment"."""
+        endings = _RIVAL_ENDINGS.get(word[-1], ())
+        return bool(endings) and min(self.zipf(word[:-1] + ending) for ending in endings) >= _IN_USE_ZIPF
 
     def commonest(self, count: int) -> list[str]:
         """So many words of each language."""

@@ -4,10 +4,12 @@ from collections.abc import Iterable
 from itertools import chain
 
 import numpy as np
+from numpy.typing import NDArray
 
+from nearword.corpus.encoding.interner import BREAK
 from nearword.embeddings import Floats, Ids
 from nearword.linalg import pair_products
-from nearword.model.parts import HIDDEN, OFFERED, UNFIT, Codes, Lexicon, RareWords, Usage
+from nearword.model.parts import HIDDEN, OFFERED, UNFIT, Codes, Lexicon, RareWords, Sample, Usage
 from nearword.model.stored import StoredModel
 from nearword.model.vocabulary import Vocabulary
 from nearword.search.building.usage import usage_cosines
@@ -21,7 +23,8 @@ _FEWEST_USES = 5  # of an identifier that is offered
 _FAR_COMMONER = 10  # times; a word is at least this much commoner than its misspelling
 _LANGUAGE_GAP = 2.0  # and in the language at large, so many Zipf units
 _MOST_TYPO_ZIPF = 3.1
-_LEAST_USAGE, _LEAST_COSINE = 0.3, 0.6
+_LEAST_USAGE, _LEAST_COSINE = 0.35, 0.6
+_LEAST_SPREAD = 0.8
 _LEAST_CONFIDENCE = 0.9
 
 
@@ -64,7 +67,19 @@ def _misspellings(stored: StoredModel, words: list[str], zipfs: Floats) -> Ids:
             retyped and retyped.id == other
         ):
             found.append((at, other))
-    return np.unique(np.array(found, np.int32).reshape(-1, 2), axis=0)
+    pairs = np.unique(np.array(found, np.int32).reshape(-1, 2), axis=0)
+    return pairs[_is_scattered(stored, pairs[:, 0])]
+
+
+def _is_scattered(stored: StoredModel, ids: Ids) -> NDArray[np.bool_]:
+    """A slip turns up here and there, while a rare term, such as `clavinet`, recurs in its passage."""
+    if not (sample := stored.parts.get(Sample)):
+        return np.ones(len(ids), bool)
+    places = np.flatnonzero(np.isin(sample.tokens, ids, kind="table"))
+    passages, words = np.flatnonzero(sample.tokens == BREAK).searchsorted(places), sample.tokens[places]
+    once = np.unique(np.column_stack([words, passages]), axis=0)[:, 0]
+    uses, found_in = (np.bincount(each, minlength=len(stored.words))[ids] for each in (words, once))
+    return found_in >= _LEAST_SPREAD * uses
 
 
 def rare_words(words: Iterable[str], rare: Iterable[str]) -> RareWords:
