@@ -27,7 +27,7 @@ from nearword.text.forms import Forms
 
 ROUNDS = 4
 GENERATED = 1500  # for each model
-CLEAN_WEIGHT, GENERATED_WEIGHT, PROSE_WEIGHT = 0.35, 0.1, 0.15
+CLEAN_WEIGHT, GENERATED_WEIGHT, PROSE_WEIGHT = 0.9, 0.08, 0.1
 RIDGE = 1.0
 
 

@@ -42,6 +42,18 @@ def test_a_word_that_clicked_documents_lack_weighs_less(model):
     assert weights["cheap"] < weights["pipe"] / 2
 
 
+def test_clicks_say_whether_the_rarer_word_should_decide():
+    rare = [f"rare{a}{b}" for a in "abcdef" for b in "abcdef"]
+    titles, ratios = [*TITLES, *(f"{word} brass kit" for word in rare * 4)], []
+    asked = [(word, other) for word in rare for other in ("pipe", "paint", "fan")]
+    for wanted in (0, 1):
+        log = [{"query": " ".join(pair), "text": f"{pair[wanted]} kit"} for pair in asked]
+        log += [{"query": " ".join(pair), "text": " ".join(pair)} for pair in asked]
+        first, second = nearword.train(titles, clicks=log, **QUICK).expand("rareaa pipe")
+        ratios.append(first.weight / second.weight)
+    assert ratios[0] > 1.5 * ratios[1]
+
+
 def test_ids_that_match_no_document_are_reported(model):
     report = model.stored.origin["corpus"]["clicks"]
     assert (report["rows"], report["unknown_ids"], report["unknown_id_examples"]) == (3001, 1, ["gone-1"])

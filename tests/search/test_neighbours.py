@@ -37,6 +37,11 @@ def test_on_real_text_few_results_are_look_alikes(prose):
     assert look_alikes(raw=False) < 0.05 < 0.25 < look_alikes(raw=True)
 
 
+def test_one_of_a_class_is_not_expanded_to_the_others(prose):
+    assert {"february", "march", "june"} & set(words(prose.similar("january")))
+    assert prose.expand("january", 10, 0)[0].related == []
+
+
 def test_the_index_finds_what_scoring_every_family_finds(prose):
     asked = prose.stored.words[100:5000:50]
     assert len(prose.stored.parts[nearword.model.parts.NeighbourTable].codes)

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from nearword.text.forms import find_forms
+from nearword.search.building.usage import blended
+from nearword.text.forms import Forms, find_forms
 from nearword.text.languages import Languages
 from tests.support.planted import CLUSTERS, train_model
 from tests.support.shop import LOG
@@ -53,6 +54,21 @@ def test_each_script_gets_its_language_and_made_up_words_none():
     assert train_model(LOG, dim=12, epochs=1).stored.languages == LANGUAGES
     assert Languages.detect(["haus", "und", "schwarz", "tisch", "mit", "wasser"]).codes == {"Latn": "de"}
     assert Languages.detect([word for cluster in CLUSTERS for word in cluster]).codes == {}
+
+
+def test_a_form_of_two_words_is_a_homonym():
+    assert list(map(LANGUAGES.is_homonym, ["полка", "кошка", "стола", "tea"])) == [True, False, False, False]
+
+
+def test_blending_shares_meaning_and_keeps_the_ending():
+    random = np.random.default_rng(0)
+    meanings, ending = random.normal(size=(200, 30)), random.normal(size=30)
+    vectors = (np.vstack([meanings, meanings + ending]) + random.normal(size=(400, 30))).astype(np.float32)
+    pairs = np.arange(400, dtype=np.int32).reshape(2, -1).T
+    mixed = blended(vectors, Forms(None, pairs, np.ones(200, np.float32), np.ones(200, np.int32)))
+    before, after = (each[200:] - each[:200] for each in (vectors, mixed))
+    assert after.std(axis=0).mean() < 0.7 * before.std(axis=0).mean()
+    assert after.mean(axis=0) @ ending > 0.9 * before.mean(axis=0) @ ending
 
 
 def test_blending_changes_only_what_is_published():

@@ -104,12 +104,13 @@ class Readings:
             "typed: in the corpus": count > 0,
             "typed: log count": math.log(count or 1),
             "typed: zipf": zipf,
+            "typed: length": min(len(fold(token)), 12) / 4,
         }
         found = [
             self._reading(text, ids, features | {f"{kind}, {name}": value for name, value in typed.items()})
             for kind, readings in (
                 ("respelt", self._respelt(token, own, count)),
-                ("split", self._splits(token, count)),
+                ("split", self._splits(token, count) if count < 2 else ()),  # or it finds documents as it is
             )
             for text, ids, features in readings
         ]
@@ -162,6 +163,8 @@ class Readings:
                     "respelt: log share": self._log_share(at) if at >= 0 else -self._log_total,
                     "respelt: too rare to learn": at < 0,
                     "respelt: short": len(fold(token)) < 4,
+                    "respelt: cut short": word.startswith(token),
+                    "respelt: first letter": word[0] != token[0],
                     "respelt: drops a word": edits > 1 and self._drops_a_word(token, word),
                 }  # fmt: skip
 
@@ -181,6 +184,7 @@ class Readings:
                 "split": 1,
                 "split: more words": len(ids) - 2,
                 "split: log share": sum(map(self._log_share, ids)),
+                "split: least log share": min(map(self._log_share, ids)),
                 "split: oddness": oddness,
                 "split: short words": sum(max(0, 4 - len(fold(word))) for word in words),
                 "split: written apart": apart > 0 and not edits,
