@@ -34,7 +34,10 @@ class Analyser:
 def write_rules(pairs: Iterable[Pair], analyser: Analyser) -> str:
     """Each rule keeps its own word, and leads one way only: `a => a, b`."""
     lines = []
-    for word, group in groupby(pairs, lambda pair: analyser.kept(pair.word)):
+    for written, group in groupby(pairs, lambda pair: pair.word):
+        word = analyser.kept(written)
+        if " " in written and " " not in word:
+            continue  # a rule for `vitamin a` would fire on every vitamin
         terms = dict.fromkeys(filter(None, [word, *(analyser.kept(pair.synonym) for pair in group)]))
         if word and len(terms) > 1:
             lines.append(f"{_escaped(word)} => {', '.join(map(_escaped, terms))}\n")

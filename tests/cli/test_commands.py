@@ -12,6 +12,7 @@ import pytest
 
 from nearword.options import Options
 from nearword_app.cli.output import Exit, inert
+from tests.support.catalogue import TITLES
 from tests.support.planted import CLUSTERS, TEXTS
 from tests.support.server import ENDLESS, QUICK, free_port, wait_for
 
@@ -25,6 +26,24 @@ def flags(options):
 
 def rows(text):
     return [line.split("\t") for line in text.splitlines()]
+
+
+def test_a_list_shapes_queries_completions_and_rules(nearword, server):
+    server.train("commanded", TITLES, threads=1)
+
+    def run(*arguments):
+        return nearword(*arguments, "--model", "commanded")
+
+    assert run("expand", "cordles dril").out.startswith("cordless drill\n")
+    assert rows(run("complete", "refri").out)[0][0] == "refrigerator"
+    assert rows(run("list", "accept", "settee", "sofa").out) == [["settee", "sofa"]]
+    assert run("synonyms").out.startswith("settee => settee, sofa\n")
+    assert (run("list", "protect", "cordles").out, run("list", "accept", "odd").status) == (
+        "cordles\n",
+        Exit.BAD_INPUT,
+    )
+    assert run("expand", "cordles dril").out.startswith("cordles drill\n")
+    assert run("list", "protect", "cordles", "--remove").out == ""
 
 
 def test_lookups_print_what_the_service_answers(nearword, server):

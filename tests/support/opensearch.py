@@ -1,7 +1,6 @@
-"""A real, small OpenSearch on loopback, and the recipe for it that the manual gives."""
+"""A real, small OpenSearch on loopback."""
 
 import os
-import re
 import shutil
 import subprocess
 import tempfile
@@ -12,7 +11,6 @@ import httpx
 
 from tests.support.server import free_port, wait_for
 
-MANUAL = Path(__file__).parents[2] / "docs/search.md"
 JVM_OPTIONS = """-Xms512m
 -Xmx512m
 -XX:+UseSerialGC
@@ -20,13 +18,6 @@ JVM_OPTIONS = """-Xms512m
 -Djava.io.tmpdir=${OPENSEARCH_TMPDIR}
 -javaagent:agent/opensearch-agent.jar
 """
-
-
-def recipe():
-    """The names that the manual's first block of Python defines, so that what is tried is what it says."""
-    names = {}
-    exec(re.search(r"```python\n(.*?)```", MANUAL.read_text("utf-8"), re.DOTALL)[1], names)
-    return names
 
 
 @contextmanager
