@@ -11,6 +11,7 @@ from nearword.lookups import Model
 from nearword.model.parts import OFFERED, QueryLog
 
 _COMMONEST, _CANDIDATES = 2000, 60
+_EVERYDAY_ZIPF = 5  # words such as `often` say nothing about a corpus
 _TOPICS, _NEIGHBOURS, _QUERIES, _ANALOGIES = 4, 4, 4, 3
 _TEXTBOOK = [
     ("france", "paris", "italy", "rome"),
@@ -42,7 +43,7 @@ def _telling_words(model: Model) -> list[str]:
         for at, word in enumerate(stored.words[:_COMMONEST])
         if status[at] == OFFERED and model.lists.allows(word, word) and word not in model.lists.corrections
     ]
-    plain = [word for word in offered if word.isalpha() and not stored.languages.is_grammar(word)]
+    plain = [word for word in offered if word.isalpha() and stored.languages.zipf(word) < _EVERYDAY_ZIPF]
     common = ([word for word in plain if len(word) > 4] or plain or offered)[: 2 * _CANDIDATES]
     return sorted(common, key=stored.languages.zipf)[:_CANDIDATES]
 
@@ -71,7 +72,8 @@ def _queries(model: Model, words: list[str]) -> Iterator[str]:
     )
     seen, wants_slip = set[str](), True
     for word, tokens in candidates:
-        if len(tokens) > 4 or not "".join(tokens).isalpha() or not seen.isdisjoint(tokens):
+        is_plain = "".join(tokens).isalpha() and not any(map(model.stored.languages.is_grammar, tokens))
+        if len(tokens) > 4 or not is_plain or not seen.isdisjoint(tokens):
             continue
         query, at = " ".join(tokens), len(word) // 2
         typed = query.replace(word, word[:at] + word[at + 1 :], 1) if wants_slip else query
