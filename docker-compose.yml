@@ -5,6 +5,7 @@ x-environment: &environment
   NEARWORD_DATABASE_URL: postgresql://nearword@postgres/nearword
   PGPASSWORD: ${POSTGRES_PASSWORD:?set it in .env}
   NEARWORD_BROKER_URL: redis://:${REDIS_PASSWORD:?set it in .env, in letters and digits}@redis/0
+  NEARWORD_WEBHOOK_URL: ${NEARWORD_WEBHOOK_URL:-}
 
 x-nearword: &nearword
   environment: *environment

@@ -34,7 +34,14 @@ def start_logging(level: str) -> None:
     handler.setFormatter(_Formatter())
     logging.basicConfig(level=level, handlers=[handler], force=True)
     logging.captureWarnings(True)
-    for chatty in ("alembic", "celery", "faiss", "numba"):
+    for chatty in (
+        "alembic",
+        "celery",
+        "faiss",
+        "httpcore",
+        "httpx",
+        "numba",
+    ):  # httpx would log the webhook's URL
         logging.getLogger(chatty).setLevel(logging.WARNING)
 
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
+from pydantic import AfterValidator, AnyHttpUrl, BeforeValidator, Field, ValidationError
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict, SettingsError
 
 from nearword.errors import Forbidden, InvalidInput
@@ -40,6 +40,7 @@ class Settings(BaseSettings):
     storage_url: _Place | None = None
     corpus_prefixes: Annotated[list[_Place], NoDecode, _COMMAS] = []
     teachers: Annotated[list[str], NoDecode, _COMMAS] = []
+    webhook_url: AnyHttpUrl | None = Field(None, repr=False)
 
     host: str = "127.0.0.1"
     port: int = Field(8000, ge=0, le=65535)

@@ -41,7 +41,7 @@ class Catalog:
         name, version = reference
         entry = self.entries.get(name)
         if entry and version and version <= entry.last_version and version not in entry.locations:
-            raise Gone("removed_version", f"{name}@{version} was removed. Pin a version to keep it.")
+            raise removed_version(name, version)
         if not entry or not entry.locations:
             raise unknown_model(name)
         version = version or entry.live_version
@@ -56,6 +56,10 @@ class Catalog:
                 "unknown_version", f"{name!r} has no version {version}; its last is {entry.last_version}."
             )
         return Located(name, version, entry.locations[version])
+
+
+def removed_version(name: str, version: int) -> Gone:
+    return Gone("removed_version", f"{name}@{version} was removed. Pin a version to keep it.")
 
 
 def unknown_model(name: str) -> NotFound:

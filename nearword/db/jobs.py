@@ -16,6 +16,10 @@ from nearword.errors import Conflict, NearwordError, NotFound, Overloaded
 State = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 UNFINISHED = ("queued", "running")
 _MOST_CRASHES = 3
+_NOTICE_SECONDS = 86_400  # after which nobody is waiting to hear of a job
+# Why a version is not live, when the gate is not the cause.
+NOT_ASKED = "The request said promote=never."
+OVERTAKEN = "A later job, promotion or deletion decided which version is live."
 
 
 class JobRequest(BaseModel):
@@ -65,6 +69,10 @@ class Job(BaseModel):
 
 def new_job_id() -> str:
     return uuid4().hex
+
+
+def is_by_the_gate(held_back: list[str] | None) -> bool:
+    return bool(held_back) and held_back not in ([NOT_ASKED], [OVERTAKEN])
 
 
 def held_by(job: Job) -> ColumnElement[bool]:
@@ -184,6 +192,19 @@ class Jobs:
     def requeue_if_lapsed(self, job: Job) -> None:
         self.record_crash(job, "its worker stopped answering", jobs.c.lease_until < self.database.now)
 
+    def claim_notice(self, seconds: float) -> Job | None:
+        """A job that the webhook is due to hear of. No other process is given it for so many seconds."""
+        now = self.database.now
+        is_due = and_(jobs.c.notify_at <= now, jobs.c.finished_at > now - _NOTICE_SECONDS)
+        for job in self._select(is_due):
+            if claimed := self._change(and_(jobs.c.id == job.id, is_due), notify_at=now + seconds):
+                return claimed
+        return None
+
+    def notify_again(self, job: Job, seconds: float | None) -> None:
+        """After so long, or never."""
+        self._change(jobs.c.id == job.id, notify_at=seconds and self.database.now + seconds)
+
     @reads
     def _select(self, connection: Connection, *where: ColumnElement[bool]) -> list[Job]:
         rows = connection.execute(select(jobs).where(*where).order_by(jobs.c.number)).mappings()
@@ -195,7 +216,8 @@ class Jobs:
             "code": error.code,
             "detail": error.detail.encode(errors="backslashreplace").decode(),
         }
-        return {"state": state, "error": stored, "finished_at": self.database.now}
+        now = self.database.now
+        return {"state": state, "error": stored, "finished_at": now, "notify_at": now if error else None}
 
     @writes
     def _change(self, connection: Connection, /, where: ColumnElement[bool], **values: Any) -> Job | None:

@@ -3,17 +3,22 @@
 Every change first locks its model's row, so changes to one model happen one after another.
 """
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, and_, delete, func, insert, select, update
 
-from nearword.db.catalog import Catalog, Entry, Located, unknown_model
+from nearword.db.catalog import Catalog, Entry, Located, removed_version, unknown_model
 from nearword.db.database import Database, reads, writes
-from nearword.db.jobs import Job, held_by
+from nearword.db.jobs import OVERTAKEN, Job, held_by, is_by_the_gate
 from nearword.db.names import Reference, parse_reference
 from nearword.db.schema import jobs, model_data, models, versions
 from nearword.errors import Conflict
+
+RECENT = "recent"  # in a version's description, what only the gate reads
+_SAMPLES = ("sample", "unknown_id_examples")  # anywhere in a job's `corpus`
+_QUOTED = re.compile("“.*”", re.DOTALL)  # in one of the gate's reasons
 
 
 @dataclass(frozen=True)
@@ -63,11 +68,38 @@ class Versions:
                 {"live": row.version == row.live_version, **{fact: getattr(row, fact) for fact in facts}}
                 | {"was_live": row.live_at is not None, "held_back": row.held_back or []}
                 | {"text_dim": row.description["dim"]}  # unless it says otherwise
-                | row.description
+                | {name: value for name, value in row.description.items() if name != RECENT}
             )
         if name and not found:
             raise unknown_model(name)
         return list(found.values())
+
+    @reads
+    def live_ages(self, connection: Connection) -> dict[str, float]:
+        """By model, the seconds since its live version was made."""
+        is_live = and_(models.c.name == versions.c.model, models.c.live_version == versions.c.version)
+        return dict(
+            connection.execute(
+                select(models.c.name, self.database.now - versions.c.created_at).where(is_live)
+            ).all()
+        )
+
+    @reads
+    def held_back_jobs(self, connection: Connection) -> dict[str, int]:
+        """By model, how many the gate has held back since a version last went live."""
+        found = dict.fromkeys(connection.scalars(select(versions.c.model).distinct()), 0)
+        is_later = and_(jobs.c.model == models.c.name, jobs.c.number > models.c.decided_through)
+        for row in connection.execute(
+            select(jobs.c.model, jobs.c.held_back).where(is_later, ~jobs.c.promoted)
+        ):
+            found[row.model] = found.get(row.model, 0) + is_by_the_gate(row.held_back)
+        return found
+
+    @reads
+    def description(self, connection: Connection, located: Located) -> dict[str, Any]:
+        if (found := connection.scalar(select(versions.c.description).where(_row(located)))) is None:
+            raise removed_version(located.name, located.version)
+        return dict(found)
 
     @writes
     def publish(self, connection: Connection, /, job: Job, candidate: Candidate, **facts: Any) -> int | None:
@@ -77,7 +109,7 @@ class Versions:
         model = lock_model(connection, name)
         held_back = candidate.held_back
         if job.number <= model.decided_through:
-            held_back = ["A later job, promotion or deletion decided which version is live."]
+            held_back = [OVERTAKEN]
         elif model.live_version != candidate.compared_with:
             raise LiveVersionChanged
         version = model.last_version + 1
@@ -86,6 +118,7 @@ class Versions:
             "version": version,
             "promoted": not held_back,
             "held_back": held_back or None,
+            "notify_at": now if is_by_the_gate(held_back) else None,
         }
         ended = facts | outcome | {"phase": "done", "progress": 1, "finished_at": now}
         if not connection.execute(update(jobs).where(held_by(job)).values(ended)).rowcount:
@@ -176,12 +209,22 @@ def _last_job(connection: Connection) -> int:
 
 
 def _forget_samples(connection: Connection, name: str) -> bool:
-    """Whether any of the model's jobs had one."""
-    rows = connection.execute(select(jobs.c.id, jobs.c.corpus).where(jobs.c.model == name))
-    sampled = [row for row in rows if row.corpus and row.corpus.get("sample")]
-    for row in sampled:
-        connection.execute(update(jobs).where(jobs.c.id == row.id).values(corpus=row.corpus | {"sample": []}))
-    return bool(sampled)
+    """Takes all that they quote of its text out of the model's jobs. Whether there was any."""
+    rows = connection.execute(select(jobs.c.id, jobs.c.corpus, jobs.c.held_back).where(jobs.c.model == name))
+    found = False
+    for row in rows.all():
+        corpus = _without_samples(row.corpus)
+        held_back = row.held_back and [_QUOTED.sub("“…”", reason) for reason in row.held_back]
+        if (corpus, held_back) != (row.corpus, row.held_back):
+            connection.execute(update(jobs).filter_by(id=row.id).values(corpus=corpus, held_back=held_back))
+            found = True
+    return found
+
+
+def _without_samples(report: Any) -> Any:
+    if not isinstance(report, dict):
+        return report
+    return {name: [] if name in _SAMPLES else _without_samples(value) for name, value in report.items()}
 
 
 def _check_unpinned(connection: Connection, where: ColumnElement[bool]) -> None:

@@ -32,13 +32,19 @@ def test_deleting_a_model_deletes_its_jobs_samples(registry):
     made = {}
     for name in ("kept", "m", "m", "only-failed"):
         made[(job := start(registry, name)).id] = name
-        registry.jobs.renew(job, corpus={"tokens": 5, "sample": ["private"]})
+        registry.jobs.renew(
+            job, corpus={"tokens": 5, "sample": ["private"], "clicks": {"unknown_id_examples": ["p1"]}}
+        )
         registry.jobs.fail(job, InvalidInput("bad_corpus", "")) if len(made) > 2 else finish(registry, job)
     for name in ("m", "only-failed"):
         registry.versions.delete_model(name)
         with pytest.raises(NotFound):
             registry.versions.delete_model(name)
     assert [registry.jobs.get(job_id).corpus["sample"] for job_id in made] == [["private"], [], [], []]
+    assert ["p1" in str(registry.jobs.get(job_id).corpus["clicks"]) for job_id in made] == [
+        True,
+        *[False] * 3,
+    ]
 
 
 @pytest.mark.parametrize("escaped", [True, False])

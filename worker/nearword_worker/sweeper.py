@@ -1,4 +1,4 @@
-"""Puts right what crashes leave behind, and removes files that nothing needs. Every process runs one."""
+"""Puts right what crashes leave behind, removes unneeded files and sends notices. Every process runs one."""
 
 import logging
 import time
@@ -8,6 +8,7 @@ from nearword.db.uploads import upload_key
 from nearword.errors import NotFound
 from nearword.periodic import PeriodicTask
 from nearword.registry import Registry
+from nearword_worker.webhook import notify
 
 log = logging.getLogger(__name__)
 
@@ -18,6 +19,9 @@ class Sweeper:
         self._lapsed_since: dict[tuple[str, int], float] = {}
         self._files = PeriodicTask(self.sweep_files, registry.settings.sweep_seconds)
         self.tasks = [PeriodicTask(self.requeue_lapsed, self._lease_seconds / 20), self._files]
+        if url := registry.settings.webhook_url:
+            self._webhook_url = str(url)
+            self.tasks.append(PeriodicTask(self.notify, self._lease_seconds / 20))
 
     def sweep_soon(self) -> None:
         self._files.wake.set()
@@ -31,6 +35,9 @@ class Sweeper:
             if now - self._lapsed_since[attempt] > self._lease_seconds / 8:
                 log.warning("A worker stopped answering", extra={"facts": {"job": job.id}})
                 self._registry.jobs.requeue_if_lapsed(job)
+
+    def notify(self) -> None:
+        notify(self._registry.jobs, self._webhook_url, self._registry.settings.sweep_seconds)
 
     def sweep_files(self) -> None:
         """Files that this database has no record of are left alone: it may be the wrong database."""

@@ -1,6 +1,6 @@
 """What Prometheus reads from one replica."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from functools import lru_cache
 from typing import get_args
@@ -55,9 +55,14 @@ class Metrics:
                 yield _by(
                     "queue", "nearword_workers", "Live workers.", {q: workers[q] for q in get_args(Queue)}
                 )
+                versions = self._registry.versions
+                age = "The time since the live version was made."
+                yield _by("model", "nearword_live_version_age_seconds", age, versions.live_ages())
+                held = "Jobs that the gate has held back since a version last went live."
+                yield _by("model", "nearword_held_back_jobs", held, versions.held_back_jobs())
 
 
-def _by(label: str, name: str, meaning: str, values: dict[str, int]) -> GaugeMetricFamily:
+def _by(label: str, name: str, meaning: str, values: Mapping[str, float]) -> GaugeMetricFamily:
     family = GaugeMetricFamily(name, meaning, labels=[label])
     for key, value in values.items():
         family.add_metric([key], value)
