@@ -1,20 +1,19 @@
 """Text in, embeddings out. The service's jobs and the Python API both come through here."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import asdict, replace
+from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from nearword.continuing import Base, options_after, valid_rare_words, waiting_after
 from nearword.corpus.encoding.encoded import EncodedCorpus
-from nearword.corpus.encoding.interner import BREAK
-from nearword.corpus.encoding.prepare import prepare_corpus
-from nearword.corpus.encoding.sample import SAMPLE_TOKENS, sample_of, sampled
+from nearword.corpus.encoding.prepare import prepare_corpus, tokenizer_for
+from nearword.corpus.encoding.sample import SAMPLE_TOKENS, renumbered, sample_of, sampled
 from nearword.corpus.reading.readers import Reader
-from nearword.embeddings import Embeddings, Ids
 from nearword.errors import InvalidInput
-from nearword.model.parts import Sample
+from nearword.model.parts import Parts, Sample, Waiting
 from nearword.model.stored import StoredModel
 from nearword.model.vocabulary import Vocabulary
 from nearword.options import Options
@@ -26,6 +25,7 @@ from nearword.teacher import Teacher
 from nearword.training.checkpoints import CheckpointStore
 from nearword.training.devices import choose_device
 from nearword.training.trainer import resolve_options, train
+from nearword.training.warm_start import base_bytes
 
 
 def learn(
@@ -50,61 +50,48 @@ def learn(
     teacher = Teacher(options.teacher, device) if options.teacher else None
     if logs and options.items:
         raise InvalidInput("invalid_option", "`queries` and `clicks` do not go with `items`.")
-    corpus, tokenizer = prepare_corpus(
-        blocks, options, scratch, limits, report, base.tokenizer if base else None
-    )
+    if base:  # before an import's tables are copied
+        limits.check_memory(
+            base_bytes(base.units, base.ngrams), f"Going on from a base of {len(base.words):,} words"
+        )
+    start = Base.of(base, tokenizer_for(options)) if base else None
+    earlier = (start.tokenizer, start.earlier_counts()) if start else ()
+    corpus, tokenizer = prepare_corpus(blocks, options, scratch, limits, report, *earlier)
     _check_documents(corpus, options)
-    resolved = resolve_options(options, corpus)
+    resolved = resolve_options(replace(options, min_count=corpus.min_count), corpus)
     summary = corpus.summary() | {"fields": reader.fields, "skipped": {**reader.skipped, **corpus.skipped}}
     summary |= logs.report if logs else {}
     report("training", 0, options=resolved.as_dict(), corpus=summary)
-    start = Embeddings(base.words, base.counts, base.units, base.ngrams, base.trained) if base else None
-    embeddings = train(corpus, resolved, limits, report, start, checkpoints)
-    origin["tokens_learnt"] = corpus.tokens + (
-        base.origin.get("tokens_learnt", int(base.counts.sum())) if base else 0
+    embeddings = train(corpus, resolved, limits, report, start.start() if start else None, checkpoints)
+    report("training", 1, corpus=summary | {"vocabulary": int(np.count_nonzero(embeddings.counts))})
+    origin["tokens_inherited"] = start.tokens if start else 0
+    origin["tokens_learnt"] = origin["tokens_inherited"] + corpus.tokens
+
+    words = Vocabulary.of(embeddings.words)
+    sample = new_text = renumbered(sample_of(corpus.path), words.find_all(corpus.words))
+    if base and Sample in base.parts:
+        old_text = renumbered(base.parts[Sample].tokens, words.find_all(base.words))
+        sample = sampled(np.concatenate([new_text, old_text]), SAMPLE_TOKENS)
+    waiting = waiting_after(corpus, words, start)
+    parts = Parts(Waiting(Vocabulary.of(list(waiting)), np.fromiter(waiting.values(), np.int64)))
+    model = UnindexedModel(
+        embeddings,
+        tokenizer,
+        origin,
+        parts=parts.plus(start.history_after(corpus, words)) if start else parts,
+        shoppers=Shoppers.of(base) if base else Shoppers(),
+        new_text=new_text,
     )
-    model = UnindexedModel(embeddings, tokenizer, origin, shoppers=Shoppers.of(base) if base else Shoppers())
-    model = model.with_corpus(_sample(corpus, embeddings, base), corpus.rare)
+    model = model.with_corpus(sample, valid_rare_words(waiting, base))
     if logs or model.shoppers.synonyms:
         model = with_logs(model, logs or Logs(), report)
     return teacher.teach(model, report) if teacher else model
 
 
-def _sample(corpus: EncodedCorpus, embeddings: Embeddings, base: StoredModel | None) -> Ids:
-    """Of the new text and of the base's, in the model's own ids."""
-    vocabulary = Vocabulary.of(embeddings.words)
-
-    def renumbered(tokens: Ids, words: Sequence[str]) -> Ids:
-        ids = np.append(vocabulary.find_all(words), BREAK).astype(np.int32)[tokens]
-        return ids[(ids >= 0) | (tokens == BREAK)]
-
-    samples = [renumbered(sample_of(corpus.path), corpus.words)]
-    if base and Sample in base.parts:
-        samples.append(renumbered(base.parts[Sample].tokens, base.words))
-    return sampled(np.concatenate(samples), SAMPLE_TOKENS) if base else samples[0]
-
-
 def continuing_options(options: Options, base: StoredModel | None) -> Options:
     """The options, with what `items` or a base model decides filled in."""
-    if base is None:
-        return replace(options, tokenizer="whitespace") if options.items else options
-    if base.trained is None:
-        raise InvalidInput(
-            "invalid_base",
-            "The base model holds final vectors only, so its training cannot go on. Use a version that "
-            "was trained here or imported from a fastText .bin file.",
-        )
-    before = base.origin.get("options", {})
-    fixed = {
-        "dim": base.units.shape[1],
-        "tokenizer": base.tokenizer.kind,
-        "lowercase": base.tokenizer.lowercase,
-        "items": before.get("items", False),
-        "phrases": before.get("phrases", False),
-        **(asdict(base.ngrams.scheme) if base.ngrams else {}),
-    }
-    options = replace(options, tokenizer=options.tokenizer or base.tokenizer.kind)
-    return options.continuing({"algorithm": "fasttext" if base.ngrams else "skipgram"} | before, fixed)
+    options = options_after(options, base.describe()) if base else options
+    return replace(options, tokenizer="whitespace") if options.items else options
 
 
 def _check_documents(corpus: EncodedCorpus, options: Options) -> None:

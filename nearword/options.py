@@ -127,7 +127,7 @@ class Options:
         for name, value in model.items():
             if getattr(self, name) not in (None, value):
                 raise _refuse(f"`{name}` is {value} in the base model and cannot change; leave it out.")
-        options = self._filled({"algorithm": base.get("algorithm"), "items": model["items"]})
+        options = self._filled({"algorithm": base.get("algorithm"), "items": model.get("items")})
         if options.subwords != ("buckets" in model):
             raise _refuse(f"algorithm={options.algorithm} does not fit the base model's n-grams.")
         kept = ("combine", "vectors", "whiten", "blend_forms", "text_dim", "teacher")

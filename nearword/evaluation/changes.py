@@ -5,29 +5,35 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from nearword.embeddings import Ids
+from nearword.evaluation.recent import Recent, run_of
+from nearword.evaluation.self_scores import self_scores
+from nearword.evaluation.word_changes import LISTED, ids_in, word_changes
 from nearword.lookups import Model
 from nearword.model.stored import StoredModel
-from nearword.model.vocabulary import Vocabulary
 
 _COMPARED = 1000
-_LISTED = 20
 
 
-def compare(new: StoredModel, live: StoredModel, aligned: bool) -> dict[str, Any]:
-    """The change report, without scores."""
-    in_new = new.words.find_all(live.words)
-    lost, kept = np.flatnonzero(in_new < 0), np.flatnonzero(in_new >= 0)
-    gained = np.setdiff1d(np.arange(len(new.words)), in_new[kept])
+def compare(
+    new: StoredModel, live: StoredModel, aligned: bool, recent: Recent, new_text: Ids | None
+) -> dict[str, Any]:
+    """The change report, without the scores of evaluation sets.
+
+    `new_text` is a sample of what the job read.
+    """
+    in_new = ids_in(new, live)
+    kept = np.flatnonzero(in_new >= 0)
     common = kept[:_COMPARED]
     report = {
         "aligned": aligned,
+        "is_continued": new.is_continued,
+        "is_from_scratch": not (new.is_imported or new.origin.get("base")),
         "tokens": {"before": _tokens(live), "after": _tokens(new)},
-        "words_gained": _listing(new.words, gained),
-        "words_lost": _listing(live.words, lost)
-        | {
-            "share_of_text": round(float(live.counts[lost].sum() / max(1, live.counts.sum())), 4),
-            "share_of_common_words": round(float(np.mean(in_new[: _common_words(live)] < 0)), 4),
-        },
+        "size": _size(new, recent),
+        "repeats": _repeats(new, recent),
+        **word_changes(new, live, in_new, recent.newcomers),
+        "self_scores": self_scores(new, live, in_new, new_text),
         "neighbour_overlap": _neighbour_overlap(new, live, in_new, common) if len(common) else None,
         "mean_cosine": None,
         "moved_most": [],
@@ -38,7 +44,7 @@ def compare(new: StoredModel, live: StoredModel, aligned: bool) -> dict[str, Any
         report["mean_cosine"] = round(float(cosines.mean()), 4)
         report["moved_most"] = [
             {"word": live.words[watched[at]], "cosine": round(float(cosines[at]), 4)}
-            for at in np.argsort(cosines)[:_LISTED]
+            for at in np.argsort(cosines)[:LISTED]
         ]
     return report
 
@@ -50,22 +56,31 @@ def rule_changes(new: Model, live: Model) -> dict[str, Any]:
         "added": [pair for pair in now if pair not in before],
         "dropped": [pair for pair in before if pair not in now],
     }
-    return {name: {"count": len(pairs), "commonest": pairs[:_LISTED]} for name, pairs in changed.items()}
+    return {name: {"count": len(pairs), "commonest": pairs[:LISTED]} for name, pairs in changed.items()}
 
 
-def _common_words(model: StoredModel) -> int:
-    """How many are well above the least count. The others come and go with any change of text."""
-    return max(1, int(np.count_nonzero(model.counts >= min(3 * model.counts[-1] + 2, model.counts[0] // 2))))
+def _size(new: StoredModel, recent: Recent) -> dict[str, int] | None:
+    run, usual = run_of(new), recent.usual_tokens(new.is_continued)
+    return {"usual": usual, "now": run.tokens} if run and usual else None
+
+
+def _repeats(new: StoredModel, recent: Recent) -> dict[str, Any] | None:
+    """Of the commonest document. None if training took every copy, as it does of baskets or a tiny corpus."""
+    run, corpus = run_of(new), new.origin.get("corpus", {})
+    if not (run and recent.runs and corpus["skipped"].get("repeated_document")):
+        return None
+    return {
+        "before": max(each.repeated_share for each in recent.runs),
+        "after": run.repeated_share,
+        "copies": corpus["repeats"]["most_copies"],
+        "sample": corpus["repeats"]["sample"],
+    }
 
 
 def _tokens(model: StoredModel) -> int | None:
     """All the text that it learnt from; None if that is not known."""
     tokens: int | None = model.origin.get("tokens_learnt")
     return tokens
-
-
-def _listing(words: Vocabulary, ids: NDArray[np.intp]) -> dict[str, Any]:
-    return {"count": len(ids), "commonest": words.take(ids[:_LISTED].tolist())}
 
 
 def _neighbour_overlap(

@@ -108,6 +108,20 @@ class Sample(NamedTuple):
     tokens: Ids
 
 
+class WordHistory(NamedTuple):
+    """For each word, what a job that goes on from this model must know beside its count."""
+
+    absences: Ids  # the runs since it was last seen; -1 if the chain began with it
+    full_counts: NDArray[np.int64]  # in the last whole corpus, before any text was added
+
+
+class Waiting(NamedTuple):
+    """Words that have no vector, and their counts so far, to which a later job adds. The latest first."""
+
+    words: Vocabulary
+    counts: NDArray[np.int64]
+
+
 # The files of a part are called PREFIX_FIELD. A replica fetches none that begins with `base_`.
 _PREFIXES: dict[Any, str] = {
     Forms: "forms",
@@ -123,6 +137,8 @@ _PREFIXES: dict[Any, str] = {
     ClickSynonyms: "clicks",
     QueryLog: "log",
     Sample: "base_sample",
+    WordHistory: "base_history",
+    Waiting: "base_waiting",
 }
 _OF_A_VOCABULARY = ("text", "starts", "keys")
 P = TypeVar("P", bound=tuple[Any, ...])

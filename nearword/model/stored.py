@@ -87,6 +87,11 @@ class StoredModel:
         return "imported" in self.origin
 
     @property
+    def is_continued(self) -> bool:
+        """Whether its counts include a base's text. Earlier releases recorded only the base."""
+        return bool(self.origin.get("tokens_inherited", self.origin.get("base")))
+
+    @property
     def text_dim(self) -> int:
         table = self.parts.get(TextTable)
         return (table.rows if table else self.units).shape[1]

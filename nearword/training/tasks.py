@@ -13,7 +13,7 @@ from nearword.training.sampling import sampling_tables
 
 
 def prepare_task(
-    corpus: EncodedCorpus, options: ResolvedOptions, limits: Limits
+    corpus: EncodedCorpus, options: ResolvedOptions, limits: Limits, other_bytes: int = 0
 ) -> tuple[TrainingTask, InputLayout]:
     words, markers = len(corpus.words), 2 if options.boundaries == "pad" else 0
     if options.loss == "softmax" and words > limits.softmax_vocabulary:
@@ -23,7 +23,7 @@ def prepare_task(
             f"{words:,}. Raise `min_count` or use loss=negative.",
         )
     scheme = ngram_scheme(options)
-    _check_memory(corpus, options, limits)
+    _check_memory(corpus, options, limits, other_bytes)
     layout = lay_out(corpus.words, scheme, options.combine == "sum", markers)
     inputs = new_table(len(layout.row_sizes), options.dim)
     np.random.default_rng(options.seed).random(out=inputs, dtype=np.float32)
@@ -41,11 +41,12 @@ def ngram_scheme(options: ResolvedOptions) -> NgramScheme | None:
     return NgramScheme(options.min_n, options.max_n, options.buckets, options.jamo)
 
 
-def _check_memory(corpus: EncodedCorpus, options: ResolvedOptions, limits: Limits) -> None:
+def _check_memory(corpus: EncodedCorpus, options: ResolvedOptions, limits: Limits, other_bytes: int) -> None:
     words, ngrams, buckets = len(corpus.words), 0, 0
     if options.subwords:
         ngrams = sum(map(len, corpus.words)) * (options.max_n - options.min_n + 1)
         buckets = min(ngrams, options.buckets)
     # At the peak a word has its two trained rows, their copies and its published vector.
     needed = 4 * options.dim * (5 * words + 2 * buckets) + 16 * ngrams
-    limits.check_memory(needed, f"Training {words:,} words at dim={options.dim}")
+    what = f"Training {words:,} words at dim={options.dim}" + (", with the base's," if other_bytes else "")
+    limits.check_memory(needed + other_bytes, what)

@@ -6,6 +6,7 @@ import numpy as np
 
 from nearword.corpus.encoding.encoded import EncodedCorpus
 from nearword.embeddings import Embeddings, NgramRows
+from nearword.errors import TooLarge
 from nearword.limits import Limits
 from nearword.options import Options
 from nearword.progress import Progress, no_progress
@@ -19,7 +20,7 @@ from nearword.training.loop import run_epochs
 from nearword.training.options import ResolvedOptions, for_corpus
 from nearword.training.postprocess.vectors import TrainedVectors, publishable
 from nearword.training.tasks import ngram_scheme, prepare_task
-from nearword.training.warm_start import WarmStart
+from nearword.training.warm_start import Start, WarmStart, base_bytes
 
 
 def resolve_options(options: Options, corpus: EncodedCorpus) -> ResolvedOptions:
@@ -35,21 +36,28 @@ def train(
     options: ResolvedOptions,
     limits: Limits,
     progress: Progress = no_progress,
-    base: Embeddings | None = None,
+    base: Start | None = None,
     checkpoint_store: CheckpointStore | None = None,
 ) -> Embeddings:
     """Trains from nothing or from where `base` stopped."""
-    task, layout = prepare_task(corpus, options, limits)
+    taken = base_bytes(base.embeddings.vectors, base.embeddings.ngrams) if base else 0
+    task, layout = prepare_task(corpus, options, limits, taken)
     inputs, outputs = task.inputs[:, : options.dim], task.outputs[: task.words, : options.dim]
     warm_start = WarmStart(base, corpus, layout, inputs, outputs) if base else None
+    if warm_start and warm_start.most_words > limits.vocabulary:
+        raise TooLarge(
+            "vocabulary_too_large",
+            f"With the base's words there are more than the limit of {limits.vocabulary:,}.",
+        )
     untrained = mean_vectors(layout.bags, inputs[:, :1], task.words)[:, 0]
     _run(task, corpus, limits, progress, checkpoint_store)
 
     vectors = mean_vectors(layout.bags, task.inputs, task.words)[:, : options.dim]
-    if warm_start:
-        return publishable(warm_start.merged(vectors), options)
     # A word that never had a neighbour still holds the random numbers that it began with.
-    kept = np.flatnonzero(vectors[:, 0] != untrained)
+    was_trained = vectors[:, 0] != untrained
+    if warm_start:
+        return publishable(warm_start.merged(vectors, was_trained), options)
+    kept = np.flatnonzero(was_trained)
     del task  # tables go as soon as they can, since this is the job's peak of memory
     vectors, outputs = vectors[kept], outputs[kept]
     scheme = ngram_scheme(options)

@@ -1,11 +1,16 @@
 import numpy as np
 import pytest
 
-from nearword.evaluation.changes import compare
+from nearword.evaluation.changes import compare as compare_with
 from nearword.evaluation.gate import objections
+from nearword.evaluation.recent import Recent
 from nearword.lookups import Model
 from nearword.model.alignment import rotate_onto
 from tests.support.planted import CLUSTERS, TEXTS, learn_texts, planted_clusters, planted_texts, train_model
+
+
+def compare(new, live, aligned):
+    return compare_with(new, live, aligned, Recent.of(None, live, new), None)
 
 
 @pytest.fixture(scope="module")

@@ -1,4 +1,7 @@
+import shutil
+
 import numpy as np
+import pytest
 
 from tests.support.planted import CLUSTERS, TEXTS, planted_clusters, planted_texts
 from tests.support.server import problem
@@ -41,6 +44,8 @@ def test_a_nightly_change_goes_live_and_a_bad_one_does_not(server):
         assert job["promoted"] is False
         assert reason in " ".join(job["held_back"]["reasons"])
         assert live_version(server, "nightly") == 2
+        version = server.json("/models/nightly")["versions"][0]
+        assert (version["was_live"], version["held_back"]) == (False, job["held_back"]["reasons"])
 
     method, path, body = job["held_back"]["promote_with"].split(" ", 2)
     server.request(
@@ -86,6 +91,38 @@ def test_training_goes_on_from_a_base(server):
     assert server.json("/models/continued")["versions"][0]["base"] == "default@1"
     for cluster in (new_words, CLUSTERS[5]):
         assert server.json("/similar", word=cluster[0], model="continued")["results"][0]["word"] in cluster
+
+
+def test_a_base_s_options_are_checked_without_its_files(server):
+    (folder,) = (server.data_dir / "models").glob(server.train("elsewhere")["id"] + "*")
+    shutil.rmtree(folder)
+    assert "12 in the base" in problem(
+        server.submit("other", base="elsewhere", dim=16), 422, "invalid_option"
+    )
+
+
+@pytest.mark.parametrize("kind", ["corrections", "search"])
+def test_kept_queries_count_in_the_gate_and_a_set_that_scores_nothing_is_not_kept(server, kind):
+    """The words that the queries need are too few for any other rule to miss them."""
+    (rare,), path = planted_clusters(1, 30, seed=2), f"/models/{kind}/evaluate"
+    server.train(kind, TEXTS + [f"{word} {WORD}" for word in rare] * 3)
+    problem(server.post(path, files={"file": ("none.tsv", "a b c d\ne f g h")}), 422, "bad_evaluation_set")
+    problem(server.post(path), 422, "bad_evaluation_set")
+
+    def table(*rows):
+        return "set.tsv", "\n".join(map("\t".join, rows))
+
+    typed = {f"{word[:3]}{word[2:]}": word for word in rare}
+    files = {
+        "file": table(("query", "corrected"), *((f"{WORD} {a}", f"{WORD} {b}") for a, b in typed.items()))
+    }
+    if kind == "search":
+        files = {"judgments": table(("query", "id"), *typed.items())}
+        files["documents"] = table(("id", "text"), *((word, f"{word} for sale") for word in rare))
+    score = server.post(path, files=files).raise_for_status().json()["scores"]["set.tsv"]
+    assert (score["kind"], score["score"] > 0.8) == (kind, True)
+    (reason,) = server.train(kind)["held_back"]["reasons"]
+    assert reason.startswith("On set.tsv, the score fell")
 
 
 def test_retraining_replaces_a_damaged_live_version(server):

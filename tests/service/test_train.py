@@ -37,6 +37,7 @@ def test_each_way_of_sending_gives_the_same_corpus(server, request_parts):
         "vocabulary": 96,
         "skipped": {},
         "sample": " ".join(TEXTS).split()[:20],
+        "repeats": {"distinct_tokens": 18_000, "most_copies": 1, "sample": []},
     }
 
 

@@ -6,6 +6,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import nearword
+from nearword.evaluation.changes import compare
+from nearword.evaluation.recent import Recent
+from nearword.model.parts import Sample
 
 
 def precompile() -> None:
@@ -24,6 +27,7 @@ def precompile() -> None:
             model.expand(f"{a} {b}{c} {c}q")
             model.embed([f"{a} {c}q"])
             model.analogy(a, b, c, method="mul")
+            compare(model.stored, model.stored, True, Recent(), model.stored.parts[Sample].tokens)
 
 
 if __name__ == "__main__":

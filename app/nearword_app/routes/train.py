@@ -6,11 +6,11 @@ from dataclasses import replace
 import orjson
 from fastapi import APIRouter, Request, Response
 
+from nearword.continuing import options_after
 from nearword.corpus.reading.readers import ReadOptions
 from nearword.db.jobs import JobRequest
 from nearword.db.names import check_name, parse_reference
 from nearword.errors import InvalidInput
-from nearword.learning import continuing_options
 from nearword_app.http.uploads import Upload
 from nearword_app.routes.job_replies import STARTS_A_JOB
 from nearword_app.routes.job_submission import Submission, start_job
@@ -61,7 +61,7 @@ def _parse(service: Service, upload: Upload) -> Submission:
     base = None
     if given.base:
         located = service.registry.versions.catalog().locate(parse_reference(given.base))
-        continued = continuing_options(options, service.registry.open_model(located.location).stored)
+        continued = options_after(options, service.registry.versions.description(located))
         reading = replace(reading, items=bool(continued.items))
         base = f"{located.name}@{located.version}"
     # Last, so that a request with no corpus tries everything else before a long upload.

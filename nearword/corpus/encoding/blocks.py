@@ -1,4 +1,4 @@
-"""Gives a stream of text in blocks of even size that end between tokens."""
+"""Gives a stream of text in blocks of even size that end between lines, or else between tokens."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -14,7 +14,7 @@ from nearword.text.tokenizer import Tokenizer
 _BLOCK_BYTES = 1 << 19
 _UNSURE_EDGE = 8  # characters at a window's ends, where a token may only seem to end
 # Not inside or just before a number with spaces in it, which may be a secret.
-_TO_LAST_GAP = re.compile(rb".*(?:\n|[ \t](?=[^ \t\d(+\xef]))", re.DOTALL).match
+_TO_LAST_GAP = re.compile(rb".*[ \t](?=[^ \t\d(+\xef])", re.DOTALL).match
 _TO_LAST_SPACE = re.compile(rb".*[ \t]", re.DOTALL).match
 # What normalising leaves of these is marks, or nothing.
 _MANY_MARKS = regex.compile(r"[\p{M}\p{Cf}\uff9e\uff9f]{32,}")
@@ -30,8 +30,7 @@ class BlockSplitter:
         for block in blocks:
             pending += block
             while len(pending) > _BLOCK_BYTES:
-                words = _TO_LAST_GAP(pending, 0, _BLOCK_BYTES) or _TO_LAST_SPACE(pending, 0, _BLOCK_BYTES)
-                end = words.end() if words else self._end_without_space(pending)
+                end = pending.rfind(b"\n", 0, _BLOCK_BYTES) + 1 or self._end_within_line(pending)
                 yield self._with_fewer_marks(bytes(pending[:end]))
                 del pending[:end]
         yield self._with_fewer_marks(bytes(pending) + b"\n")
@@ -41,6 +40,10 @@ class BlockSplitter:
         if _longest_non_ascii(np.frombuffer(block, np.uint8)) <= self._token_bytes:
             return block
         return _MANY_MARKS.sub(lambda marks: marks[0][: self._token_bytes], block.decode()).encode()
+
+    def _end_within_line(self, text: bytearray) -> int:
+        words = _TO_LAST_GAP(text, 0, _BLOCK_BYTES) or _TO_LAST_SPACE(text, 0, _BLOCK_BYTES)
+        return words.end() if words else self._end_without_space(text)
 
     def _end_without_space(self, text: bytearray) -> int:
         """A token's edge, or a place so deep inside one that both halves are too long to count."""

@@ -18,8 +18,9 @@ from nearword.corpus.encoding.blocks import BlockSplitter
 from nearword.corpus.encoding.encoded import EncodedCorpus
 from nearword.corpus.encoding.interner import BREAK, UNKNOWN, Interner, Scanned, scan
 from nearword.corpus.encoding.redaction import Redactor
+from nearword.corpus.encoding.repeats import RepeatFilter
 from nearword.corpus.encoding.segments import Segment
-from nearword.corpus.encoding.word_counts import WordCounts
+from nearword.corpus.encoding.word_counts import EarlierCounts, WordCounts
 from nearword.errors import InvalidInput
 from nearword.limits import Limits
 from nearword.progress import Progress, no_progress
@@ -38,6 +39,8 @@ def encode(
     min_count_for: Callable[[int], int],
     limits: Limits,
     progress: Progress = no_progress,
+    repeats: RepeatFilter | None = None,
+    earlier: EarlierCounts | None = None,
 ) -> EncodedCorpus:
     """Encodes UTF-8 text, a document a line, into `folder`. `min_count_for` is given its token count."""
     word_counts, stems = WordCounts(folder), list[Path]()
@@ -52,6 +55,7 @@ def encode(
         with stems[-1].with_suffix(".ids").open("wb") as file:
             for block in remaining:
                 ids = segment.encode(block)
+                ids = repeats.thinned(block, ids, segment.words, segment.counts) if repeats else ids
                 is_word = np.concatenate(([in_document], ids != BREAK))
                 documents += int(np.count_nonzero(is_word[1:] > is_word[:-1]))
                 in_document = bool(is_word[-1])
@@ -70,7 +74,7 @@ def encode(
 
     progress("counting", 0)
     min_count = min_count_for(tokens)
-    words, counts, rare = word_counts.frequent(min_count, limits.vocabulary)
+    words, counts, rare = word_counts.frequent(min_count, limits.vocabulary, earlier)
     _check_usable(tokens, len(words), min_count)
     vocabulary = Interner()
     vocabulary.ids("\n".join(words).encode())
@@ -78,13 +82,15 @@ def encode(
         for number, stem in enumerate(stems):
             progress("counting", number / len(stems))
             _renumber(stem, vocabulary, file)
+    found = repeats.found() if repeats else None
     skipped = {
         "long_token": long_tokens - splitter.long_tokens_cut,
         "rare_word": tokens - int(counts.sum()),
+        "repeated_document": found.dropped if found else 0,
         "secret": redactor.count,
     }
     skipped = {reason: count for reason, count in skipped.items() if count}
-    return EncodedCorpus(path, words, counts, documents, tokens, skipped, sample, rare)
+    return EncodedCorpus(path, words, counts, documents, tokens, skipped, sample, rare, found, min_count)
 
 
 def _read_ahead(blocks: Iterator[Scanned]) -> Iterator[Scanned]:

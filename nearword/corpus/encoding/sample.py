@@ -11,7 +11,7 @@ Ids = NDArray[np.int32]
 
 SAMPLE_TOKENS = 4_000_000
 _SPAN = 4096
-_LONGEST_PASSAGE = 400
+LONGEST_PASSAGE = 400
 
 
 def sample_of(path: Path, most: int = SAMPLE_TOKENS) -> Ids:
@@ -27,11 +27,17 @@ def sampled(tokens: Ids, most: int) -> Ids:
     joined = np.concatenate([part for span in spans for part in (span, [BREAK])], dtype=np.int32)
     places = np.arange(len(joined), dtype=np.int32)
     depths = places - np.maximum.accumulate(np.where(joined == BREAK, places, -1))
-    joined = np.insert(joined, np.flatnonzero((depths % _LONGEST_PASSAGE == 0) & (depths > 0)), BREAK)
+    joined = np.insert(joined, np.flatnonzero((depths % LONGEST_PASSAGE == 0) & (depths > 0)), BREAK)
     return joined[(joined != BREAK) | np.append(False, joined[:-1] != BREAK)]
+
+
+def renumbered(tokens: Ids, new_ids: NDArray[np.intp]) -> Ids:
+    """In another model's ids, without the words whose new id is -1."""
+    ids = np.append(new_ids, BREAK).astype(np.int32)[tokens]
+    return ids[(ids >= 0) | (tokens == BREAK)]
 
 
 def _passage_start(tokens: Ids, at: int) -> int:
     """Just after the next BREAK, if one is near."""
-    breaks = np.flatnonzero(tokens[at : at + _LONGEST_PASSAGE] == BREAK)
+    breaks = np.flatnonzero(tokens[at : at + LONGEST_PASSAGE] == BREAK)
     return at + int(breaks[0]) + 1 if at and len(breaks) else at

@@ -1,15 +1,33 @@
 """Exact word counts for more distinct words than memory holds."""
 
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from nearword.corpus.encoding.interner import Interner
+from nearword.corpus.encoding.interner import UNKNOWN, Interner
 from nearword.errors import TooLarge
 
 _SHARES = 256
-_MOST_RARE = 200_000
+MOST_RARE = 200_000
+_KNOWN = 2**62  # reaches any `min_count`
+
+
+class EarlierCounts:
+    """What the text of a base model adds to a word's count, in deciding whether it is kept."""
+
+    def __init__(self, known: Iterable[str], waiting: Mapping[str, int], tokens: int, min_count: int) -> None:
+        self.tokens, self.min_count = tokens, min_count
+        counts = {**waiting, **dict.fromkeys(known, _KNOWN)}
+        counts = {word: count for word, count in counts.items() if len(word.encode().split()) == 1}
+        self._words = Interner()
+        ids = self._words.ids("\n".join(counts).encode())[::2]
+        self._counts = np.zeros(self._words.count - UNKNOWN, np.int64)  # UNKNOWN reads a zero at the end
+        self._counts[ids] = list(counts.values())
+
+    def of(self, words: Interner) -> NDArray[np.int64]:
+        return self._counts[self._words.ids(words.lines(), add=False)[::2]]
 
 
 class WordCounts:
@@ -27,12 +45,12 @@ class WordCounts:
             for parts, ids in zip(self._parts, np.split(order, ends[:-1]), strict=True):
                 parts.append((file.tell(), file.write(words.lines(ids)), file.write(counts[ids].data)))
 
-    def frequent(self, min_count: int, most: int) -> tuple[list[str], NDArray[np.int64], list[str]]:
-        """The words seen at least `min_count` times and their counts, the commonest first; and some rarer
-        ones.
-        """
+    def frequent(
+        self, min_count: int, most: int, earlier: EarlierCounts | None = None
+    ) -> tuple[list[str], NDArray[np.int64], dict[str, int]]:
+        """The words that reach `min_count` and their counts, the commonest first; and some rarer ones."""
         words: list[str] = []
-        counts, rare = [], list[str]()
+        counts, rare = [], dict[str, int]()
         with self._path.open("rb") as file:
             for parts in self._parts:
                 table, ids, added = Interner(), [], []
@@ -41,12 +59,15 @@ class WordCounts:
                     ids.append(table.ids(file.read(text_bytes))[::2])
                     added.append(np.frombuffer(file.read(count_bytes), np.int64))
                 totals = np.bincount(np.concatenate(ids), np.concatenate(added)).astype(np.int64)
-                kept = np.flatnonzero(totals >= min_count)
+                is_enough = totals + (earlier.of(table) if earlier else 0) >= min_count
+                kept = np.flatnonzero((totals > 0) & is_enough)
                 words += table.lines(kept).decode().split("\n")[:-1]
                 counts.append(totals[kept])
-                others = np.flatnonzero((totals > 0) & (totals < min_count))
-                others = others[np.argsort(-totals[others], kind="stable")[: _MOST_RARE // _SHARES]]
-                rare += table.lines(others).decode().split("\n")[:-1]
+                others = np.flatnonzero((totals > 0) & ~is_enough)
+                others = others[np.argsort(-totals[others], kind="stable")[: MOST_RARE // _SHARES]]
+                rare.update(
+                    zip(table.lines(others).decode().split("\n"), totals[others].tolist(), strict=False)
+                )
                 if len(words) > most:
                     raise TooLarge(
                         "vocabulary_too_large",

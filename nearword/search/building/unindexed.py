@@ -31,6 +31,7 @@ class UnindexedModel:
     parts: Parts = field(default_factory=Parts)
     shoppers: Shoppers = field(default_factory=Shoppers)
     taught: Taught | None = None
+    new_text: Ids | None = None  # a sample, as in `Sample` but without the base's, for the gate
 
     def with_corpus(self, sample: Ids, rare: list[str]) -> "UnindexedModel":
         """With what a sample of its text says of its words, and its forms blended if the options say so."""
@@ -40,15 +41,18 @@ class UnindexedModel:
             embeddings.counts,
             embeddings.trained.outputs if embeddings.trained else None,
         )
+        parts = self.parts.plus(Sample(sample))
         if options["items"]:
-            return replace(self, languages=Languages(), parts=Parts(Sample(sample)))
-        languages, adjacent = Languages.detect(words), count_adjacent(sample, len(words))
+            return replace(self, languages=Languages(), parts=parts)
+        held = words[: int(np.count_nonzero(counts))]
+        languages, adjacent = Languages.detect(held), count_adjacent(sample, len(words))
         usage = usage_of(outputs, counts, slots_of(adjacent, sample, words, languages))
-        forms = forms_of(words, counts, embeddings.vectors, usage, languages)
+        forms = forms_of(held, counts[: len(held)], embeddings.vectors[: len(held)], usage, languages)
+        forms = _extended(forms, len(words))
         if options["blend_forms"]:
             embeddings = replace(embeddings, vectors=blended(embeddings.vectors, forms))
         pairs = adjacent_table(adjacent), nearby_table(sample, forms.families)
-        parts = Parts(usage, forms, *pairs, rare_words(words, rare), Sample(sample))
+        parts = parts.plus(usage, forms, *pairs, rare_words(held, rare))
         return replace(self, embeddings=embeddings, languages=languages, parts=parts)
 
     def with_known_words(self, words: list[str], anchors: Any) -> "UnindexedModel":
@@ -69,12 +73,11 @@ class UnindexedModel:
         blocks = [
             as_bytes(unit_rows(anchors @ block)) for block in np.split(vectors, widths.cumsum()[:-1], axis=1)
         ]
-        families = np.append(forms.families, np.arange(len(old.words), len(counts), dtype=np.int32))
         return replace(
             self,
             embeddings=Embeddings([*old.words, *words], counts, extended(old.vectors), old.ngrams, trained),
             parts=self.parts.plus(
-                Usage(np.vstack([vectors, np.hstack(blocks)]), widths), forms._replace(families=families)
+                Usage(np.vstack([vectors, np.hstack(blocks)]), widths), _extended(forms, len(counts))
             ),
         )
 
@@ -91,3 +94,9 @@ class UnindexedModel:
             rows = taught_rows(stored, passages, rows, self.taught)
         stored = stored.plus(*self.shoppers.parts(stored))
         return stored.plus(text_table(stored, passages, rows), term_weights(stored, passages))
+
+
+def _extended(forms: Forms, words: int) -> Forms:
+    """A word that no document holds is a family by itself."""
+    others = np.arange(len(forms.families), words, dtype=np.int32)
+    return forms._replace(families=np.append(forms.families, others))
