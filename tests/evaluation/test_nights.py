@@ -86,7 +86,7 @@ BAD = {
     "error rows": (SHOP[:1100] + [ERROR] * 900, "repeated 900 times"),
     "added error rows": (SHOP + [ERROR] * 110_000, "repeated 110,000 times"),
     "error rows with ids": (SHOP + [f"{ERROR} {at}" for at in range(1500)], "repeated in"),
-    "lost brands": (branded(SHOP, BRANDS[6:]), "have vanished: “"),
+    "lost brands": (branded(SHOP + SHOP[:40] * 8, BRANDS[6:]), "have vanished: “"),
     "truncated": (SHOP[:1200], "shrank"),
 }
 HEALTHY = {
@@ -112,6 +112,16 @@ def test_a_healthy_night_goes_live(request, live, texts):
 
 def test_words_shuffled_within_documents_are_noticed(shop):
     assert "word order" in night(shop, [shuffled([text])[0] for text in SHOP])
+
+
+def test_another_tokeniser_is_no_loss_and_hides_none(shop):
+    texts = [
+        f"{text} {'Large' if at % 2 else 'small'}{' 4x4,2' * (at % 5 == 0)}" for at, text in enumerate(SHOP)
+    ]
+    shop.versions.delete_model("shop")
+    night(shop, texts, tokenizer="whitespace")
+    assert "vanished" in night(shop, branded(texts, BRANDS[6:]))
+    assert night(shop, texts) == ""
 
 
 def test_options_are_judged_by_their_result(shop):
