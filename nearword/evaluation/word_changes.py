@@ -17,6 +17,7 @@ LISTED = 20
 _FALL = 10  # a word has vanished if it is so many times rarer than the text's size explains
 # A word is prominent if so many documents hold it. Others come and go with single articles.
 _FEWEST_DOCUMENTS, _LEAST_SHARE = 10, 0.003
+_MOST_SPLIT = 2000  # words
 _SHORT_DOCUMENT = 25  # tokens; such a document seldom holds a word twice
 
 Places = NDArray[np.intp]
@@ -77,6 +78,10 @@ def arrivals(new: StoredModel, live: StoredModel) -> list[str]:
 
 def _have_arrived(new: StoredModel, live: StoredModel, in_new: Places) -> NDArray[np.bool_]:
     before = np.bincount(in_new + 1, live.counts, len(new.words) + 1)[1:]
+    if new.tokenizer != live.tokenizer:  # `l` and `eau` are not new if there was `l'eau`
+        for at in np.flatnonzero(in_new < 0)[:_MOST_SPLIT].tolist():
+            parts = new.words.find_all(new.tokenizer.split(live.words[at]))
+            before[parts[parts >= 0]] += live.counts[at]
     return _FALL * before < new.counts * min(1, live.total_count / new.total_count)
 
 

@@ -115,9 +115,8 @@ def test_words_shuffled_within_documents_are_noticed(shop):
 
 
 def test_another_tokeniser_is_no_loss_and_hides_none(shop):
-    texts = [
-        f"{text} {'Large' if at % 2 else 'small'}{' 4x4,2' * (at % 5 == 0)}" for at, text in enumerate(SHOP)
-    ]
+    endings = ["l'eau", "l'air", "Large", "4x4,2", ""]
+    texts = [f"{text} {endings[at % 5]}" for at, text in enumerate(SHOP)]
     shop.versions.delete_model("shop")
     night(shop, texts, tokenizer="whitespace")
     assert "vanished" in night(shop, branded(texts, BRANDS[6:]))
