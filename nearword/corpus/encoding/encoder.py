@@ -55,7 +55,7 @@ def encode(
         with stems[-1].with_suffix(".ids").open("wb") as file:
             for block in remaining:
                 ids = segment.encode(block)
-                ids = repeats.thinned(block, ids, segment.words, segment.counts) if repeats else ids
+                ids = repeats.thin(block, ids, segment.words, segment.counts) if repeats else ids
                 is_word = np.concatenate(([in_document], ids != BREAK))
                 documents += int(np.count_nonzero(is_word[1:] > is_word[:-1]))
                 in_document = bool(is_word[-1])

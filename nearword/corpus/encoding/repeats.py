@@ -44,8 +44,8 @@ class RepeatFilter:
         self._slots = np.zeros(_SLOTS, np.int64)  # a part of the hash << 32 | copies
         self._totals = np.array([0, 0, 0, 1])
 
-    def thinned(self, block: Scanned, ids: Ids, words: Interner, counts: Longs) -> Ids:
-        """`ids` are the block's words. Those that are dropped are taken off `counts`."""
+    def thin(self, block: Scanned, ids: Ids, words: Interner, counts: Longs) -> Ids:
+        """Takes surplus copies out of the block's `ids` and off `counts`, and returns the ids that stay."""
         kept, commonest = _thin(
             _line_hashes(block.lengths, block.hashes),
             ids,
@@ -55,7 +55,7 @@ class RepeatFilter:
             self._fewest_kept,
         )
         if len(commonest):
-            first = words.lines(commonest[:_SAMPLE_TOKENS].astype(np.intp)).decode()
+            first = words.lines(commonest.astype(np.intp)).decode()
             self._sample = [token[:100] for token in first.split("\n")[:-1]]
         return kept
 
@@ -66,42 +66,45 @@ class RepeatFilter:
 
 @compiled()
 def _line_hashes(lengths: Ids, hashes: Ids) -> Longs:
-    lines, count = np.zeros(len(lengths) + 1, np.int64), 0
+    lines, count, line = np.empty(len(lengths) + 1, np.int64), 0, 0
     for at in range(len(lengths)):
-        if lengths[at]:
-            mixed = (lines[count] + hashes[at] + 1) * 0x3C79AC492BA7B653
-            lines[count] = mixed ^ (mixed >> 32 & 0xFFFFFFFF)
-        else:
-            count += 1
+        line = (line + hashes[at] + 1) * 0x3C79AC492BA7B653
+        if not lengths[at]:
+            lines[count], count, line = line ^ (line >> 32 & 0xFFFFFFFF), count + 1, 0
+    lines[count] = line
     return lines[: count + 1]
 
 
 @compiled()
 def _thin(lines: Longs, ids: Ids, counts: Longs, slots: Longs, totals: Longs, fewest: int) -> tuple[Ids, Ids]:
-    """The ids that stay, and those of a document that has become the commonest."""
-    kept, commonest, size, start = np.empty_like(ids), ids[:0], 0, 0
+    """The ids that stay, and the first of a document that has become the commonest."""
+    commonest, size, start = ids[:0], 0, 0
     for line in lines:
         end = start
-        while end < len(ids) and ids[end] != BREAK:
+        while end < len(ids) and ids[np.uint64(end)] != BREAK:
             end += 1
         # A line that goes on in the next block is too long to be compared.
         copies = _count_copy(slots, line) if start < end < len(ids) else 1
         if copies == 1:
             totals[_DISTINCT] += end - start
         elif copies > totals[_MOST_COPIES]:
-            totals[_MOST_COPIES], commonest = copies, ids[start:end]
+            totals[_MOST_COPIES], commonest = copies, ids[start:end][:_SAMPLE_TOKENS].copy()
         free = max(fewest, min(_MOST_KEPT, _TINY_TOKENS // max(1, totals[_DISTINCT])))
         if copies > free and copies & (copies - 1):
             totals[_DROPPED] += 1
             totals[_DROPPED_TOKENS] += end - start
             for at in range(start, end):
                 counts[ids[at]] -= 1
+            ids[size] = BREAK  # which may end a line that began in the block before
+            size += 1
+        elif size == start:
+            size = min(end + 1, len(ids))
         else:
             for at in range(start, min(end + 1, len(ids))):
-                kept[size] = ids[at]
+                ids[size] = ids[at]
                 size += 1
         start = end + 1
-    return kept[:size], commonest
+    return ids[:size], commonest
 
 
 @compiled()
