@@ -10,7 +10,6 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from nearword.corpus.reading.readers import CorpusFile, Reader
-from nearword.embeddings import sum_rows
 from nearword.formats.model_file import row_blocks
 from nearword.model.stored import StoredModel
 
@@ -50,8 +49,7 @@ def large_word2vec(stored: StoredModel, size: int) -> Iterator[bytes]:
     words, ngrams = spliced(stored.words, size), stored.ngrams
     yield b"%d %d\n" % (len(words), stored.units.shape[1])
     for part in row_blocks(len(words), stored.units.shape[1]):
-        starts, buckets = ngrams.scheme.hash(words[part])
-        vectors = sum_rows(ngrams.rows, starts, ngrams.find(buckets)).astype("<f4")
+        vectors = ngrams.sums(words[part])[0].astype("<f4")
         vectors[: len(stored.units[part])] = stored.units[part]
         vectors[~vectors.any(axis=1)] = stored.units[-1]
         yield b"".join(

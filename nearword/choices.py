@@ -5,7 +5,7 @@ from typing import Literal
 Resolve = Literal["auto", "subword", "exact"]
 Match = Literal["exact", "corrected", "subword"]
 AnalogyMethod = Literal["add", "mul"]
-ExportFormat = Literal["fasttext", "word2vec", "word2vec-binary"]
+ExportFormat = Literal["fasttext", "word2vec", "word2vec-binary", "compact"]
 Promote = Literal["gated", "always", "never"]
 Queue = Literal["cpu", "gpu"]
 Source = Literal["accept", "spelling", "forms", "clicks", "teacher", "corpus"]

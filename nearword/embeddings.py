@@ -7,11 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nearword.jit import compiled
+from nearword.packing import PackedRows
 from nearword.text.ngrams import NgramScheme
 
 Floats = NDArray[np.float32]
 Ids = NDArray[np.int32]
 Counts = NDArray[np.int64]
+_ROWS_PER_WORD, _FEWEST_ROWS = 3, 100_000
 
 
 @dataclass(frozen=True)
@@ -20,7 +22,7 @@ class NgramRows:
 
     scheme: NgramScheme
     buckets: Ids  # ascending
-    rows: Floats  # one for each of `buckets`
+    rows: Floats | PackedRows  # one for each of `buckets`
 
     def find(self, buckets: Ids) -> NDArray[np.intp]:
         """The row of each bucket, or -1."""
@@ -34,6 +36,27 @@ class NgramRows:
         at = self.find(self.scheme.hash([word])[1])
         vector: Floats = self.rows[at[at >= 0]].sum(axis=0) / np.float32(max(len(at), 1))
         return vector if vector.any() else None
+
+    def sums(self, words: Sequence[str]) -> tuple[NDArray[np.float64], Counts]:
+        """For each word, the sum of its n-grams' rows, and how many n-grams it has."""
+        starts, buckets = self.scheme.hash(words)
+        at = buckets.astype(np.intp) if len(self.buckets) == self.scheme.buckets else self.find(buckets)
+        if isinstance(self.rows, PackedRows):
+            return _sum_rows(
+                self.rows[at[at >= 0]], starts, np.where(at < 0, -1, np.cumsum(at >= 0) - 1)
+            ), np.diff(starts)
+        return _sum_rows(self.rows, starts, at), np.diff(starts)
+
+    def packed(self, words: int) -> "NgramRows":
+        """The longest rows, as many as a vocabulary of this size has use for, at four bits a number."""
+        if isinstance(self.rows, PackedRows):
+            return self
+        squares = np.einsum("ij,ij->i", self.rows, self.rows)
+        dropped = max(
+            len(squares) - max(_ROWS_PER_WORD * words, _FEWEST_ROWS), int(np.count_nonzero(squares == 0))
+        )
+        kept = np.sort(np.argpartition(squares, dropped - 1)[dropped:])
+        return NgramRows(self.scheme, self.buckets[kept], PackedRows.of(self.rows, kept))
 
 
 @dataclass(frozen=True)
@@ -57,6 +80,7 @@ class Embeddings:
         """Replaces each published vector and n-gram row v by v @ matrix, in place."""
         forward = matrix.astype(np.float32)
         for table in [self.vectors, *([self.ngrams.rows] if self.ngrams else [])]:
+            assert isinstance(table, np.ndarray)
             for at in range(0, len(table), 1 << 14):
                 table[at : at + (1 << 14)] @= forward
         if self.trained:
@@ -64,7 +88,7 @@ class Embeddings:
 
 
 @compiled()
-def sum_rows(rows: Floats, starts: NDArray[np.int64], at: NDArray[np.intp]) -> NDArray[np.float64]:
+def _sum_rows(rows: Floats, starts: NDArray[np.int64], at: NDArray[np.intp]) -> NDArray[np.float64]:
     """For each group, the sum of rows[at[starts[group]:starts[group + 1]]]. A row of -1 is left out."""
     sums = np.zeros((len(starts) - 1, rows.shape[1]))
     for group in range(len(sums)):

@@ -1,4 +1,4 @@
-"""Writes a stored model in the formats that other tools read."""
+"""Writes a stored model as one file."""
 
 import re
 from collections.abc import Iterator
@@ -6,16 +6,23 @@ from typing import get_args
 
 from nearword.choices import ExportFormat
 from nearword.errors import InvalidInput
-from nearword.formats import fasttext, word2vec
+from nearword.formats import compact, fasttext, word2vec
 from nearword.model.stored import StoredModel
 
-SUFFIXES: dict[ExportFormat, str] = {"fasttext": ".bin", "word2vec": ".vec", "word2vec-binary": ".w2v.bin"}
+SUFFIXES: dict[ExportFormat, str] = {
+    "fasttext": ".bin",
+    "word2vec": ".vec",
+    "word2vec-binary": ".w2v.bin",
+    "compact": ".nearword",
+}
 
 
 def export_model(stored: StoredModel, format: ExportFormat) -> Iterator[bytes]:
     """The file, in blocks of a few megabytes."""
     if format not in get_args(ExportFormat):
         raise InvalidInput("invalid_option", f"`format` is {format!r}; choose one of {', '.join(SUFFIXES)}.")
+    if format == "compact":
+        return compact.write(stored)
     if format == "fasttext":
         return fasttext.write(stored, _spelt_without("\0", stored))
     return word2vec.write(stored, _spelt_without("[\0\t-\r ]", stored), binary=format == "word2vec-binary")

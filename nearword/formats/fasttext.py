@@ -8,9 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from nearword.embeddings import Floats, NgramRows, sum_rows
+from nearword.embeddings import Floats, NgramRows
 from nearword.formats.model_file import (
     FLORET,
     LONGEST_WORD,
@@ -92,8 +91,8 @@ def read(stream: io.BufferedReader, scratch: Path, limits: Limits) -> ModelFile:
         scheme = NgramScheme(max(1, header.min_n), header.max_n, header.buckets)
         ngrams = NgramRows(scheme, np.arange(header.buckets, dtype=np.int32), rows)
         for part in row_blocks(*vectors.shape):
-            sums, sizes = _ngram_sums(ngrams, [word.decode(errors="surrogateescape") for word in words[part]])
-            vectors[part] = (vectors[part] + sums) / sizes
+            sums, sizes = ngrams.sums([word.decode(errors="surrogateescape") for word in words[part]])
+            vectors[part] = (vectors[part] + sums) / (sizes[:, None] + 1)
     algorithms = ("fasttext-cbow", "fasttext") if ngrams else ("cbow", "skipgram")
     origin = {
         "options": {"algorithm": algorithms[header.model != _CBOW], "dim": header.dim},
@@ -121,8 +120,8 @@ def write(stored: StoredModel, words: Sequence[str]) -> Iterator[bytes]:
     yield _MATRIX.pack(False, size + header.buckets, dim)
     for part, vectors in vector_blocks(stored):
         if ngrams:  # the word's own row takes up whatever its n-grams leave of its vector
-            sums, sizes = _ngram_sums(ngrams, words[part])
-            vectors = (vectors * sizes - sums).astype(np.float32)
+            sums, sizes = ngrams.sums(words[part])
+            vectors = (vectors * (sizes[:, None] + 1) - sums).astype(np.float32)
         yield vectors.tobytes()
     if ngrams:
         yield from _every_bucket(ngrams)
@@ -211,10 +210,3 @@ def _every_bucket(ngrams: NgramRows) -> Iterator[bytes]:
         rows = np.zeros((part.stop - part.start, dim), np.float32)
         rows[ngrams.buckets[held] - part.start] = ngrams.rows[held]
         yield rows.tobytes()
-
-
-def _ngram_sums(ngrams: NgramRows, words: Sequence[str]) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
-    """For each word, the sum of its n-grams' rows, and a column of how many rows it has with its own."""
-    starts, buckets = ngrams.scheme.hash(words)
-    at = buckets.astype(np.intp) if len(ngrams.buckets) == ngrams.scheme.buckets else ngrams.find(buckets)
-    return sum_rows(ngrams.rows, starts, at), np.diff(starts)[:, None] + 1

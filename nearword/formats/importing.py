@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from nearword.corpus.reading.archives import CorpusFile, Unpacker
 from nearword.embeddings import Embeddings, Floats, TrainedTables
 from nearword.errors import InvalidInput
-from nearword.formats import fasttext, word2vec
+from nearword.formats import compact, fasttext, word2vec
 from nearword.formats.model_file import BLOCK_BYTES, Malformed, ModelFile, row_blocks, spooled
 from nearword.limits import Limits
 from nearword.progress import Progress
@@ -27,10 +27,10 @@ def import_model(file: CorpusFile, scratch: Path, limits: Limits, progress: Prog
         embeddings = _embeddings(content, ids, scratch)
     except Malformed as error:
         raise InvalidInput("bad_model_file", f"{file.name or 'The file'} {error}.") from error
-    imported = {"file": file.name, "format": content.format, "skipped": dict(skipped)}
-    return UnindexedModel(
-        embeddings, Tokenizer("whitespace", lowercase=False), content.origin | {"imported": imported}
-    )
+    imported: dict[str, object] = {"file": file.name, "format": content.format, "skipped": dict(skipped)}
+    imported |= {"has_tokenizer": True} if content.tokenizer else {}
+    tokenizer = content.tokenizer or Tokenizer("whitespace", lowercase=False)
+    return UnindexedModel(embeddings, tokenizer, content.origin | {"imported": imported})
 
 
 def _read(file: CorpusFile, scratch: Path, limits: Limits, progress: Progress) -> ModelFile:
@@ -38,12 +38,12 @@ def _read(file: CorpusFile, scratch: Path, limits: Limits, progress: Progress) -
     content, name = None, ""
     unpacker = Unpacker(limits, lambda done: progress("importing", done), Counter(), "bad_model_file")
     for source in unpacker.sources([file]):
-        is_fasttext = fasttext.recognises(source.head)
-        is_model = is_fasttext or word2vec.recognises(source.head)
+        fuller = next((format for format in (compact, fasttext) if format.recognises(source.head)), None)
+        is_model = fuller or word2vec.recognises(source.head)
         if is_model and content and (source.name == name or _stem(source.name) != _stem(name)):
             raise Malformed(f"holds several models, {name} and {source.name}. Unpack it and send one")
-        if is_fasttext:  # which holds more than its .vec does
-            content, name = fasttext.read(source.stream, scratch, limits), source.name
+        if fuller:  # than the .vec beside it
+            content, name = fuller.read(source.stream, scratch, limits), source.name
         elif is_model and not content:
             content, name = word2vec.read(source, scratch, limits), source.name
         elif source.name == (file.name or "The file"):
@@ -55,8 +55,8 @@ def _read(file: CorpusFile, scratch: Path, limits: Limits, progress: Progress) -
             raise Malformed("is damaged: it goes on after its last table")
     if not content:
         raise Malformed(
-            "is no fastText .bin, .vec, word2vec or GloVe file, and holds none. A model that gensim pickled "
-            "must be saved with save_word2vec_format or save_facebook_model first"
+            "is no fastText .bin, .vec, word2vec, GloVe or compact file, and holds none. A model that gensim "
+            "pickled must be saved with save_word2vec_format or save_facebook_model first"
         )
     return content
 

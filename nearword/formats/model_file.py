@@ -12,6 +12,7 @@ from nearword.embeddings import Counts, Floats, NgramRows
 from nearword.errors import TooLarge
 from nearword.limits import Limits
 from nearword.model.stored import StoredModel
+from nearword.text.tokenizer import Tokenizer
 
 BLOCK_BYTES = 1 << 22
 LONGEST_WORD = 1 << 16  # past this, the bytes are no word and the file is not what it seemed
@@ -35,6 +36,7 @@ class ModelFile:
     ngrams: NgramRows | None = None
     outputs: Floats | None = None
     origin: dict[str, Any] = field(default_factory=dict)
+    tokenizer: Tokenizer | None = None
 
 
 def spooled(blocks: Iterator[Floats], dim: int, scratch: Path) -> Floats:

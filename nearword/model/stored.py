@@ -11,15 +11,19 @@ from numpy.typing import NDArray
 
 from nearword.embeddings import Counts, Embeddings, Floats, NgramRows, TrainedTables
 from nearword.errors import InvalidInput
+from nearword.limits import MIB
 from nearword.model.folder import Contents, read_folder, write_folder
 from nearword.model.index.search import Index, Tuning
 from nearword.model.index.spelling import SpellingIndex
 from nearword.model.index.tuning import build_index
 from nearword.model.parts import Parts, TextTable
 from nearword.model.vocabulary import Vocabulary
+from nearword.packing import PackedRows
 from nearword.text.languages import Languages
 from nearword.text.ngrams import NgramScheme
 from nearword.text.tokenizer import Tokenizer
+
+_PACKED_FROM = 16 * MIB
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,7 @@ class StoredModel:
     units: Floats  # the words' vectors at unit length
     lengths: Floats
     ngrams: NgramRows | None
+    whole_ngrams: NgramRows | None  # if those are packed; only `base` needs these
     trained: TrainedTables | None
     index: Index
     spelling: SpellingIndex
@@ -49,9 +54,12 @@ class StoredModel:
         """Indexes the words that the corpus holds. Others, whose count is 0, can only be asked for."""
         vectors = embeddings.vectors
         lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
-        rows = embeddings.ngrams.rows if embeddings.ngrams else vectors[:0]
+        ngrams, whole = embeddings.ngrams, None
+        rows = ngrams.rows if ngrams and isinstance(ngrams.rows, np.ndarray) else vectors[:0]
         if not (np.isfinite(lengths).all() and np.isfinite(rows.sum(dtype=np.float64))):
             raise InvalidInput("not_finite", "Some vectors hold NaN or infinite numbers.")
+        if ngrams and rows.nbytes > _PACKED_FROM and "imported" not in origin:
+            ngrams, whole = ngrams.packed(len(vectors)), ngrams
         units = np.divide(vectors, np.where(lengths > 0, lengths, 1)[:, None], dtype=np.float32)
         counts, held = embeddings.counts.view(), embeddings.words[: int(np.count_nonzero(embeddings.counts))]
         units.flags.writeable = counts.flags.writeable = False  # as when mapped, so Numba compiles less
@@ -60,7 +68,8 @@ class StoredModel:
             counts,
             units,
             lengths,
-            embeddings.ngrams,
+            ngrams,
+            whole,
             embeddings.trained,
             build_index(units[: len(held)]),
             SpellingIndex.of(held),
@@ -90,6 +99,11 @@ class StoredModel:
     def is_continued(self) -> bool:
         """Whether its counts include a base's text. Earlier releases recorded only the base."""
         return bool(self.origin.get("tokens_inherited", self.origin.get("base")))
+
+    @property
+    def has_tokenizer(self) -> bool:
+        """Another tool's file says nothing of how its text was cut into words."""
+        return not self.is_imported or "has_tokenizer" in self.origin["imported"]
 
     @property
     def text_dim(self) -> int:
@@ -129,11 +143,8 @@ class StoredModel:
     @classmethod
     def open(cls, folder: Path, training: bool = True) -> "StoredModel":
         manifest, arrays, codes = read_folder(folder, training)
-        ngrams = trained = None
-        if manifest["ngrams"]:
-            ngrams = NgramRows(
-                NgramScheme(**manifest["ngrams"]), arrays["ngram_buckets"], arrays["ngram_rows"]
-            )
+        ngrams, whole = (_ngrams(manifest, arrays, prefix) for prefix in ("ngram", "base_ngram"))
+        trained = None
         prefix = "base" if manifest["format"] > 2 else "trained"
         if f"{prefix}_inputs" in arrays:
             trained = TrainedTables(
@@ -147,6 +158,7 @@ class StoredModel:
             arrays["vectors"],
             arrays["lengths"],
             ngrams,
+            whole,
             trained,
             Index(arrays["vectors"][:held], codes, Tuning(**manifest["index"])),
             SpellingIndex(*(arrays[f"spelling_{name}"] for name in SpellingIndex._fields)),
@@ -166,8 +178,21 @@ class StoredModel:
             "lengths": self.lengths,
         }
         arrays |= {f"spelling_{name}": array for name, array in self.spelling._asdict().items()}
-        if self.ngrams:
-            arrays |= {"ngram_buckets": self.ngrams.buckets, "ngram_rows": self.ngrams.rows}
+        for prefix, ngrams in (("ngram", self.ngrams), ("base_ngram", self.whole_ngrams)):
+            if ngrams and isinstance(rows := ngrams.rows, PackedRows):
+                arrays |= {f"{prefix}_codes": rows.codes, f"{prefix}_steps": rows.steps}
+            elif ngrams:
+                arrays[f"{prefix}_rows"] = np.asarray(ngrams.rows)
+            arrays |= {f"{prefix}_buckets": ngrams.buckets} if ngrams else {}
         if self.trained:
             arrays |= {f"base_{name}": table for name, table in vars(self.trained).items()}
         return arrays | dict(self.parts.arrays())
+
+
+def _ngrams(manifest: dict[str, Any], arrays: dict[str, NDArray[Any]], prefix: str) -> NgramRows | None:
+    if f"{prefix}_buckets" not in arrays:
+        return None
+    rows: Floats | PackedRows | None = arrays.get(f"{prefix}_rows")
+    if rows is None:
+        rows = PackedRows(arrays[f"{prefix}_codes"], arrays[f"{prefix}_steps"], arrays["vectors"].shape[1])
+    return NgramRows(NgramScheme(**manifest["ngrams"]), arrays[f"{prefix}_buckets"], rows)

@@ -56,14 +56,14 @@ class TextEmbedder:
     def embed(self, texts: Sequence[str]) -> TextVectors:
         self._check(texts)
         stored = self._stored
-        if joins_phrases := bool(stored.phrases) and not self._table and not stored.is_imported:
+        if joins_phrases := bool(stored.phrases) and not self._table and stored.has_tokenizer:
             spans = map(self._words.spans, texts)
             texts = [
                 " ".join(span.token.replace(" ", _IN_PHRASE) for span in each) or text
                 for each, text in zip(spans, texts, strict=True)
             ]
         segment = Segment(
-            str if joins_phrases else self._spaced_import if stored.is_imported else stored.tokenizer.spaced
+            str if joins_phrases else stored.tokenizer.spaced if stored.has_tokenizer else self._spaced_import
         )
         lines = "".join([tamed(text).replace("\n", " ") + "\n" for text in texts])
         sequence = segment.encode(scan(lines.encode()))

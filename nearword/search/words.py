@@ -54,7 +54,7 @@ class Words:
 
     def spans(self, text: str) -> list[Span]:
         """A text's tokens. An import has no tokeniser of its own, so its vocabulary decides."""
-        if not self.stored.is_imported:
+        if self.stored.has_tokenizer:
             return self.stored.tokenizer.spans(text, self.stored.phrases)
         return [
             Span(token, piece.start() + start, piece.start() + end)

@@ -48,6 +48,7 @@ def main(folder, examples):
     text, binary = (b"".join(export_model(stored, format)) for format in ("word2vec", "word2vec-binary"))
     originals = [fasttext, fasttext, text, binary, text.partition(b"\n")[2], gzip.compress(fasttext, mtime=0)]
     originals += [
+        b"".join(export_model(stored, "compact")),
         Path(datapath("cp852_fasttext.bin")).read_bytes(),
         zipped({"meta.json": b"{}", "m.txt": text}),
     ]

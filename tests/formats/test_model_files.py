@@ -14,6 +14,7 @@ from gensim.models import KeyedVectors
 from gensim.models.fasttext import load_facebook_vectors
 from gensim.test.utils import datapath
 
+import nearword
 from nearword.corpus.reading.readers import Reader
 from nearword.embeddings import Embeddings
 from nearword.errors import InvalidInput, NotFound, TooLarge
@@ -24,6 +25,8 @@ from nearword.model.stored import StoredModel
 from nearword.options import Options
 from nearword.text.tokenizer import Tokenizer
 from tests.support.model_files import KNOWN, LINES, UNSEEN, imported, peer_model
+from tests.support.real_text import articles
+from tests.support.shop import LOG
 from tests.support.writers import zipped
 
 VECTORS = np.random.default_rng(0).normal(size=(6, 20)).astype(np.float32)
@@ -253,3 +256,38 @@ def test_separators_inside_words_do_not_corrupt_an_export(tmp_path):
     theirs = fasttext.load_model(exported(tmp_path, stored, "fasttext"))
     assert theirs.words == [word.replace("\0", "_") for word in words]
     np.testing.assert_allclose([theirs[word] for word in theirs.words], VECTORS, atol=1e-6)
+
+
+def cosines(a, b):
+    return (a * b).sum(axis=1) / np.linalg.norm(a, axis=1) / np.linalg.norm(b, axis=1)
+
+
+@pytest.mark.parametrize("dim", [40, 41])
+def test_a_compact_file_keeps_vectors_ngrams_spelling_and_the_tokeniser(tmp_path, dim):
+    model = nearword.train(LOG, dim=dim, epochs=3, device="cpu")
+    nearword.export(model, path := tmp_path / "shop.nearword", "compact")
+    small, known, unseen = nearword.load(path), model.stored.words[:], ["laptoppy", "gardenings"]
+    assert vectors_of(small, known) == pytest.approx(vectors_of(model, known), abs=0.02)
+    assert cosines(vectors_of(small, unseen), vectors_of(model, unseen)).min() > 0.98
+    assert (small.resolve("LAPTOP").match, small.expand("Shvoel").corrected) == ("exact", "shovel")
+    assert path.stat().st_size < (model.stored.units.nbytes + model.stored.ngrams.rows.nbytes) / 4
+    small.save(tmp_path / "saved")
+    assert (vectors_of(nearword.load(tmp_path / "saved"), unseen) == vectors_of(small, unseen)).all()
+
+    (damaged := bytearray(path.read_bytes()))[-500] ^= 1
+    with pytest.raises(InvalidInput, match="checksum"):
+        imported(tmp_path, bytes(damaged))
+
+
+def test_a_large_model_serves_and_exports_packed_ngrams_and_keeps_whole_ones_for_base(tmp_path):
+    model = nearword.train(articles(), epochs=1, buckets=200_000, device="cpu")
+    model.save(tmp_path / "model")
+    served, whole = Model.open(tmp_path / "model", training=False), nearword.load(tmp_path / "model").stored
+    assert served.stored.whole_ngrams is None
+    assert served.stored.ngrams.rows.codes.nbytes < whole.whole_ngrams.rows.nbytes / 7
+    unseen = ["anarchisms", "albedos", "governmentally"]
+    exact = np.array([whole.whole_ngrams.compose(word) for word in unseen])
+    assert cosines(vectors_of(served, unseen), exact).min() > 0.98
+    nearword.export(served, tmp_path / "model.bin", "fasttext")
+    peer, words = fasttext.load_model(str(tmp_path / "model.bin")), [*unseen, "anarchism"]
+    assert np.array([peer[word] for word in words]) == pytest.approx(vectors_of(served, words), abs=1e-4)

@@ -14,6 +14,8 @@ from nearword_app.cli.output import Exit, Failure, print_rows, progress_bar, say
 
 commands = Typer()
 
+_FORMATS: dict[str, choices.ExportFormat] = {".vec": "word2vec", ".txt": "word2vec", ".nearword": "compact"}
+
 
 @commands.command()
 @with_remote
@@ -69,12 +71,12 @@ def export(
     file: Annotated[Path, Argument(dir_okay=False, readable=False)],
     format: Annotated[
         choices.ExportFormat | None,
-        Option(help="By default word2vec for a .vec or .txt file, and otherwise fasttext."),
+        Option(help="By default word2vec for .vec or .txt, compact for .nearword, and otherwise fasttext."),
     ] = None,
     model: Model = "default",
 ) -> None:
-    """Write a version to a fastText or word2vec file."""
-    format = format or ("word2vec" if file.suffix in (".vec", ".txt") else "fasttext")
+    """Write a version to a fastText, word2vec or compact file."""
+    format = format or _FORMATS.get(file.suffix, "fasttext")
     with (
         remote.client.stream("GET", "models", model, "export", query={"format": format}) as response,
         progress_bar() as bar,

@@ -33,11 +33,11 @@ def lexicon_of(stored: StoredModel) -> Lexicon:
     zipfs, misspellings = np.zeros(len(words), np.float32), np.zeros((0, 2), np.int32)
     if not stored.is_of_items:
         zipfs = stored.languages.zipfs(words)
-        if not stored.is_imported:  # whose counts are unknown, or of another corpus
+        if stored.has_tokenizer:  # or its counts are unknown, or of another corpus
             status[(stored.counts < _FEWEST_USES) & np.fromiter(map(has_digit, words), bool)] = UNFIT
         misspellings = _misspellings(stored, words, zipfs)
         status[misspellings[:, 0]] = UNFIT
-        if stored.tokenizer.kind == "words" or stored.is_imported:
+        if stored.tokenizer.kind == "words" or not stored.has_tokenizer:
             status[np.fromiter(map(looks_secret, words), bool)] = HIDDEN
     status[(stored.counts == 0) | (stored.lengths == 0)] = HIDDEN
     return Lexicon(status, zipfs, misspellings)
