@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from nearword.embeddings import Floats, Ids
+from nearword.embeddings import Counts, Floats, Ids
 from nearword.training.bags import Bags
 from nearword.training.options import ResolvedOptions
 from nearword.training.sampling import Sampling
@@ -24,6 +24,7 @@ class TrainingTask:
     options: ResolvedOptions
     words: int
     tokens: int  # in one epoch
+    counts: Counts
     bags: Bags
     sampling: Sampling
     inputs: Floats  # from `new_table`, as is `outputs`

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from nearword.embeddings import Counts
 from nearword.jit import compiled
 
-_ALWAYS = 2**31 - 1
+ALWAYS = 2**31 - 1
 
 
 class Sampling(NamedTuple):
@@ -22,7 +22,7 @@ def sampling_tables(counts: Counts, sample: float, noise_exponent: float, marker
     ratio = sample * counts.sum() / counts if sample else np.ones(len(counts))
     keep = np.pad(np.minimum(1, np.sqrt(ratio) + ratio), (0, markers), constant_values=1)
     noise = counts**noise_exponent
-    return Sampling((keep * _ALWAYS).astype(np.int32), _alias_table(noise / noise.mean()))
+    return Sampling((keep * ALWAYS).astype(np.int32), _alias_table(noise / noise.mean()))
 
 
 @compiled()
@@ -31,11 +31,11 @@ def _alias_table(weights: NDArray[np.float64]) -> NDArray[np.int32]:
     table = np.empty((len(weights), 2), np.int32)
     light, heavy = [0][:0], [0][:0]
     for word in range(len(weights)):
-        table[word, 0], table[word, 1] = _ALWAYS, word
+        table[word, 0], table[word, 1] = ALWAYS, word
         (light if weights[word] < 1 else heavy).append(word)
     while light and heavy:
         word, alias = light.pop(), heavy[-1]
-        table[word, 0], table[word, 1] = weights[word] * _ALWAYS, alias
+        table[word, 0], table[word, 1] = weights[word] * ALWAYS, alias
         weights[alias] -= 1 - weights[word]
         if weights[alias] < 1:
             light.append(heavy.pop())

@@ -32,7 +32,9 @@ def prepare_task(
     inputs[:, options.dim :] = 0
     sampling = sampling_tables(corpus.counts, options.sample, 0.5 if scheme else 0.75, markers)
     outputs = new_table(words + markers, options.dim)
-    return TrainingTask(options, words, corpus.tokens, layout.bags, sampling, inputs, outputs), layout
+    return TrainingTask(
+        options, words, corpus.tokens, corpus.counts, layout.bags, sampling, inputs, outputs
+    ), layout
 
 
 def ngram_scheme(options: ResolvedOptions) -> NgramScheme | None:

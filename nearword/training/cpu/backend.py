@@ -4,13 +4,17 @@ import numpy as np
 
 from nearword.embeddings import Ids
 from nearword.training.backend import Loss, TrainingTask, new_table
-from nearword.training.cpu.kernel import AHEAD, KernelOptions, Workspace, train_chunk
+from nearword.training.cpu.kernel import AHEAD, Composed, KernelOptions, Workspace, hand_all_over, train_chunk
 from nearword.training.cpu.simd import TARGETS, as_table
+from nearword.training.sampling import ALWAYS
 
 _CHUNK_TOKENS = 1 << 16
 _CHUNKS_A_THREAD = 8  # at least, in an epoch, so that no thread waits long at its end
 _USES, _APART = 5, 2  # of one negative, and the positions between them
 _CACHED_BYTES = 1 << 20  # a smaller table is quick to reach anyway
+_HAND_OVERS = 60  # of a word in an epoch, at least
+_FEWEST_USES, _MOST_USES = 2, 32  # between them
+_STALE_TOKENS = 300_000
 
 
 class CpuBackend:
@@ -20,6 +24,8 @@ class CpuBackend:
         self.chunk_tokens = min(_CHUNK_TOKENS, task.tokens // (_CHUNKS_A_THREAD * self.threads))
         self._task = task
         self._tables = as_table(task.inputs), as_table(task.outputs)
+        self._composed = _composed(task)
+        self.sync()
         # CBOW does little with a negative's row, so each one serves a few positions while it is cached.
         uses = _USES if options.cbow and task.outputs.nbytes > _CACHED_BYTES else 1
         fresh, negatives = -(-options.negative // uses), np.arange(options.negative)
@@ -35,11 +41,11 @@ class CpuBackend:
         )
 
     def train(self, tokens: Ids, first_rate: float, last_rate: float, seed: int) -> Loss:
-        shared = (*self._tables, self._task.bags, self._task.sampling, self._recipe)
+        shared = (*self._tables, self._task.bags, self._composed, self._task.sampling, self._recipe)
         return Loss(*train_chunk(tokens, *shared, self._workspace(), first_rate, last_rate, seed))
 
     def sync(self) -> None:
-        """The tables are trained in place."""
+        hand_all_over(self._tables[0], self._task.bags, self._composed)
 
     def _workspace(self) -> Workspace:
         options = self._task.options
@@ -54,3 +60,13 @@ class CpuBackend:
             targets=np.zeros(targets, np.intp),
             signs=np.zeros(targets + 2, np.float32),
         )
+
+
+def _composed(task: TrainingTask) -> Composed:
+    kept = task.counts * (task.sampling.keep[: task.words] / ALWAYS)
+    uses = np.minimum(kept / max(_HAND_OVERS, task.tokens / _STALE_TOKENS), _MOST_USES)
+    # Two threads may hand one change over twice, which a mean shrugs off and a sum does not.
+    is_worth_it = task.options.subwords and task.options.combine == "mean"
+    uses = uses[: np.count_nonzero(uses >= _FEWEST_USES) * is_worth_it]
+    vectors, handed = (as_table(new_table(len(uses), task.options.dim)) for _ in range(2))
+    return Composed(vectors, handed, (ALWAYS / uses).astype(np.int32))

@@ -46,6 +46,16 @@ class KernelOptions(NamedTuple):
     offsets: NDArray[np.intp]  # ascending
 
 
+class Composed(NamedTuple):
+    """The commonest words' vectors, which are trained in place of their many rows, and now and then hand
+    their change over to them.
+    """
+
+    vectors: Table
+    handed: Table  # each vector as it was after that
+    chances: Ids  # of handing over at a use, as in `Sampling`
+
+
 class Workspace(NamedTuple):
     """One thread's memory."""
 
@@ -64,6 +74,7 @@ def train_chunk(
     inputs: Table,
     outputs: Table,
     bags: Bags,
+    composed: Composed,
     sampling: Sampling,
     recipe: KernelOptions,
     space: Workspace,
@@ -78,9 +89,9 @@ def train_chunk(
     for centre in range(-window - AHEAD, length + window):
         coming, entering, leaving = centre + window + AHEAD, centre + window, centre - window
         if coming < length and tokens[coming] != BREAK:
-            _prefetch_word(tokens[coming], inputs, outputs, bags)
+            _prefetch_word(tokens[coming], inputs, outputs, bags, composed)
         if 0 <= entering < length and tokens[entering] != BREAK:
-            _enter(entering, tokens[entering], inputs, bags, space)
+            _enter(entering, tokens[entering], inputs, bags, composed, space)
         if 0 <= centre < length:
             while end < centre:
                 start, end = end, _next_break(tokens, end + 1, length)
@@ -100,8 +111,17 @@ def train_chunk(
             prefetch_row(outputs, negative)
             drawn += 1
         if leaving >= 0 and tokens[leaving] != BREAK:
-            _leave(leaving, tokens[leaving], inputs, bags, space)
+            _leave(leaving, tokens[leaving], inputs, bags, composed, space)
+            word = tokens[leaving]
+            if word < len(composed.chances) and _happens(composed.chances[word], _random(~seed, leaving)):
+                _hand_over(word, inputs, bags, composed)
     return loss, examples
+
+
+@compiled(error_model="numpy", _nrt=False)
+def hand_all_over(inputs: Table, bags: Bags, composed: Composed) -> None:
+    for word in range(len(composed.chances)):
+        _hand_over(word, inputs, bags, composed)
 
 
 @_step
@@ -140,30 +160,51 @@ def _next_break(tokens: Ids, at: int, length: int) -> int:
 
 
 @_step
-def _prefetch_word(word: int, inputs: Table, outputs: Table, bags: Bags) -> None:
+def _prefetch_word(word: int, inputs: Table, outputs: Table, bags: Bags, composed: Composed) -> None:
     prefetch_row(outputs, word)
-    for at in range(bags.starts[word], bags.starts[word + 1]):
-        prefetch_row(inputs, bags.rows[at])
+    if word < len(composed.chances):
+        prefetch_row(composed.vectors, word)
+    else:
+        for at in range(bags.starts[word], bags.starts[word + 1]):
+            prefetch_row(inputs, bags.rows[at])
 
 
 @_step
-def _enter(position: int, word: int, inputs: Table, bags: Bags, space: Workspace) -> None:
+def _enter(position: int, word: int, inputs: Table, bags: Bags, composed: Composed, space: Workspace) -> None:
     vector = zero_row(inputs)
-    for at in range(bags.starts[word], bags.starts[word + 1]):
-        vector = add_scaled(vector, bags.weights[at], load_row(inputs, bags.rows[at]))
+    if word < len(composed.chances):
+        vector = load_row(composed.vectors, word)
+    else:
+        for at in range(bags.starts[word], bags.starts[word + 1]):
+            vector = add_scaled(vector, bags.weights[at], load_row(inputs, bags.rows[at]))
     slot = position & (len(space.entered) - 1)
     store_row(space.hidden, slot, vector)
     store_row(space.entered, slot, vector)
 
 
 @_step
-def _leave(position: int, word: int, inputs: Table, bags: Bags, space: Workspace) -> None:
+def _leave(position: int, word: int, inputs: Table, bags: Bags, composed: Composed, space: Workspace) -> None:
     slot = position & (len(space.entered) - 1)
     change = add_scaled(load_row(space.hidden, slot), -1, load_row(space.entered, slot))
-    share = np.float32(1) / bags.gains[word]
+    if word < len(composed.chances):
+        store_row(composed.vectors, word, add_scaled(load_row(composed.vectors, word), 1, change))
+    else:
+        share = np.float32(1) / bags.gains[word]
+        for at in range(bags.starts[word], bags.starts[word + 1]):
+            row = bags.rows[at]
+            store_row(inputs, row, add_scaled(load_row(inputs, row), share, change))
+
+
+@_step
+def _hand_over(word: int, inputs: Table, bags: Bags, composed: Composed) -> None:
+    change = add_scaled(load_row(composed.vectors, word), -1, load_row(composed.handed, word))
+    vector, share = zero_row(inputs), np.float32(1) / bags.gains[word]
     for at in range(bags.starts[word], bags.starts[word + 1]):
-        row = bags.rows[at]
-        store_row(inputs, row, add_scaled(load_row(inputs, row), share, change))
+        row = add_scaled(load_row(inputs, bags.rows[at]), share, change)
+        store_row(inputs, bags.rows[at], row)
+        vector = add_scaled(vector, bags.weights[at], row)
+    store_row(composed.vectors, word, vector)
+    store_row(composed.handed, word, vector)
 
 
 @_step
