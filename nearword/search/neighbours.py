@@ -23,6 +23,7 @@ _BLOCK_WEIGHTS = (1, 1, 0.6, 2.5)  # the vector, then the blocks of `Usage`
 _CANDIDATES, _CANDIDATES_PER_RESULT = 24, 4
 _HELD_IN, _SAME_START = 0.04, 0.15  # what a look-alike loses
 _BATCH = 256
+UNSEEN, UNSEEN_CODE = -1, -2  # stand for an id
 
 Text = NDArray[np.uint8]
 
@@ -52,7 +53,7 @@ class NeighbourSearch:
         self._codes = faiss.deserialize_index(self._table.codes) if len(self._table.codes) else None
 
     def search(self, ids: Sequence[int], units: Floats, k: int, min_count: int = 0) -> Neighbours:
-        """Up to k words for each, the best first, and then -1. An id of -1 stands for an unseen word."""
+        """Up to k words for each, the best first, and then -1."""
         found, scores = no_neighbours(len(ids), k)
         for at in range(0, len(ids), _BATCH):
             part = slice(at, at + _BATCH)
@@ -94,7 +95,7 @@ def _queries(
             query[width:] = usage[ids[at]] / np.float32(127)
         # A word that lacks some blocks is judged by the others.
         held = max(np.sum(query * query * weights), 1e-9)
-        row = np.searchsorted(table.words, families[ids[at]])
+        row = np.searchsorted(table.words, families[max(ids[at], 0)])
         if ids[at] >= 0 and row < len(table.words) and table.words[row] == families[ids[at]]:
             query += table.rows[row] / np.float32(127)  # its other forms say more of it
         query /= np.sqrt(held * max(np.sum(query * query * weights), 1e-9))
@@ -147,6 +148,8 @@ def _rank(
                         if usage_share > 1e-3:
                             score = min(score, by_use / usage_share + table.bonuses[row])
                         score -= penalty
+                elif word == UNSEEN and (len(spelling) == 1 or _has_digit(spelling)):
+                    continue
                 if score > scores[at, -1]:
                     insert(found[at], scores[at], other, min(score, 1))
 

@@ -15,7 +15,9 @@ from nearword.model.index.search import Neighbours, exact_search
 from nearword.model.parts import HIDDEN
 from nearword.search.lists import Lists
 from nearword.search.lookup_tables import LookupTables
+from nearword.search.neighbours import UNSEEN, UNSEEN_CODE
 from nearword.search.resolve import Resolved
+from nearword.text.letters import has_digit
 
 Scored = tuple[str, float, Source]
 _LONGEST_SEARCH = 4096
@@ -46,7 +48,10 @@ class SimilarWords:
             np.array([word.unit for word in words]),
             self._is_raw if filters.raw is None else filters.raw,
         )
-        ids = [-1 if word.id is None else word.id for word in words]
+        ids = [
+            (UNSEEN_CODE if has_digit(word.word) else UNSEEN) if word.id is None else word.id
+            for word in words
+        ]
 
         def search(part: list[int], k: int) -> Neighbours:
             if is_raw:

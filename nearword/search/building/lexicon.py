@@ -62,6 +62,8 @@ def _misspellings(stored: StoredModel, words: list[str], zipfs: Floats) -> Ids:
     is_rarer = (zipfs[typed] == 0) | (zipfs[typed] <= zipfs[meant] - _LANGUAGE_GAP)
     found = []
     for at, other in pairs[is_alike & is_rarer & (families[typed] != families[meant])].tolist():
+        if words[at][1:] == words[other]:  # `avanity` is a brand; people seldom slip before a word begins
+            continue
         guess, retyped = (way(words[at], int(belows[at])) for way in (speller.guess, speller.in_other_layout))
         if (guess and guess.id == other and guess.confidence >= _LEAST_CONFIDENCE) or (
             retyped and retyped.id == other
