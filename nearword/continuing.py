@@ -65,7 +65,9 @@ class Base:
             history.full_counts[:] = stored.counts
         waiting = stored.parts.get(Waiting)
         return cls(
-            Embeddings(stored.words, stored.counts, stored.units, stored.ngrams, trained),
+            Embeddings(
+                stored.words, stored.counts, stored.units, stored.whole_ngrams or stored.ngrams, trained
+            ),
             stored.tokenizer,
             history,
             dict(zip(waiting.words, waiting.counts.tolist(), strict=True)) if waiting else {},

@@ -52,7 +52,8 @@ def learn(
         raise InvalidInput("invalid_option", "`queries` and `clicks` do not go with `items`.")
     if base:  # before an import's tables are copied
         limits.check_memory(
-            base_bytes(base.units, base.ngrams), f"Going on from a base of {len(base.words):,} words"
+            base_bytes(base.units, base.whole_ngrams or base.ngrams),
+            f"Going on from a base of {len(base.words):,} words",
         )
     start = Base.of(base, tokenizer_for(options)) if base else None
     earlier = (start.tokenizer, start.earlier_counts()) if start else ()

@@ -20,7 +20,7 @@ class Start(NamedTuple):
 
 def base_bytes(vectors: Floats, ngrams: NgramRows | None) -> int:
     """At the peak, a base's rows are held like the corpus's, beside those that they were read from."""
-    return 7 * vectors.nbytes + (2 * ngrams.rows.nbytes if ngrams else 0)
+    return 7 * vectors.nbytes + (2 * len(ngrams.buckets) * vectors[0].nbytes if ngrams else 0)
 
 
 class WarmStart:

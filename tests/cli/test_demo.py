@@ -26,6 +26,7 @@ def test_it_trains_on_docstrings_and_leaves_the_users_service_alone(server, tmp_
 
     model = open_published(data_dir=tmp_path / re.search(r"serve --data-dir (\S+)", ran.stdout)[1])
     assert f"socket\n    {model.similar('socket')[0].word} 0." in ran.stdout
+    assert "is read as 'current working directory'" in ran.stdout
     assert re.search(r"^diretcory \(read as directory, .*\)\n    directory ", ran.stdout, re.MULTILINE), (
         ran.stdout
     )

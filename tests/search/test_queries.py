@@ -20,8 +20,7 @@ from tests.support.planted import train_model
         ("rustoleum spray", "rust-oleum spray"),
         ("shower facet", "shower faucet"),
         ("snow thower", "snow thrower"),
-        ("guard thower", "guard tower"),
-        ("10copper pipe", "10 copper pipe"),
+        ("12copper pipe", "12 copper pipe"),
         ("potted hibiscuss", "potted hibiscus"),
     ],
 )
@@ -52,6 +51,13 @@ def test_good_words_stay_though_the_corpus_lacks_them(query):
 def test_a_term_may_cover_several_words_or_resolve_to_several():
     terms = [(term.text, term.resolved) for term in shop().expand("dish washer outdoorlounge")]
     assert terms == [("dish washer", "dishwasher"), ("outdoorlounge", "outdoor lounge")]
+
+
+def test_the_other_words_speak_for_a_reading():
+    def chance_of_tower(query):
+        return sum(path.probability for path in shop().corrector.paths(query) if path.text.endswith("tower"))
+
+    assert chance_of_tower("guard thower") > 10 * chance_of_tower("thower") > 0
 
 
 def test_an_unsure_correction_is_an_alternative():

@@ -2,6 +2,7 @@ import os
 import platform
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -78,3 +79,13 @@ def test_narrower_vectors(lanes, cpu, features):
     )
     result = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True, text=True)
     assert result.returncode == 0, result.stdout + result.stderr
+
+
+@pytest.mark.parametrize("algorithm", ALGORITHMS[2:])
+def test_words_that_hand_their_change_over_late_follow_autograd(algorithm):
+    def as_if_common(task):
+        backend = CpuBackend(replace(task, counts=np.repeat([1000, 200, 10], 3)))
+        assert len(backend._composed.chances) == 6
+        return backend
+
+    check_against_autograd(as_if_common, algorithm=algorithm)

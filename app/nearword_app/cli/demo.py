@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 commands = Typer()
 
 _USUAL_PORT = 8000
+_DOCSTRING_QUERY = "curent workingdirectory"
 _DOCSTRING_WORDS = ["socket", "integer", "thread", "directory"]
 
 
@@ -56,6 +57,8 @@ def demo(
         print(summary(job), end="\n\n")
         words = _common_words(folder) if files else _DOCSTRING_WORDS
         _print_lookups(client, [*words, _misspelt(words[-1])])
+        query = f"{words[0]} {_misspelt(words[-1])}" if files else _DOCSTRING_QUERY
+        print(inert(f"The query '{query}' is read as '{client.get('expand', q=query)['corrected']}'."))
         if serve:
             print(f"\nServing the explorer at {client.url}/ until Ctrl-C.", flush=True)
             with suppress(KeyboardInterrupt):

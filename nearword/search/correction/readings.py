@@ -20,7 +20,7 @@ _LONGEST_WORD, _LONGEST_GUESSED = 24, 40
 _SUSPECT_SHARE = 5e-4  # of the corpus; a commoner word is never corrected
 _RUNS = re.compile(r"([^\W\d_]{4,})").split  # shorter ones are units and codes
 _LINK = "(?:s|n|en|es)?"  # what German puts between a compound's parts
-_CERTAIN, _LISTED, _COMPOUND = 30.0, 7.0, 2.0
+_CERTAIN, _LISTED, _COMPOUND, _RUN_TOGETHER = 30.0, 7.0, 2.0, -0.5  # log odds
 _PLAIN_ZIPF, _GOOD_ZIPF, _COMMON_ZIPF = 2.5, 3.0, 3.7
 _GOOD_COUNT = 5
 
@@ -124,13 +124,9 @@ class Readings:
         """`Kaffeemaschine` is a good word, but finds nothing where the corpus writes it apart."""
         parts = fold(reading.text or "").split()
         is_whole = len(parts) > 1 and re.fullmatch(_LINK.join(map(re.escape, parts)), fold(token))
-        if (
-            is_whole
-            and min(map(len, parts)) > 3
-            and self._times_apart(reading.ids) > 1
-            and reading.score < _COMPOUND
-        ):
-            return reading._replace(features={}, score=_COMPOUND)
+        is_long = len(token) > _LONGEST_WORD  # so it is no word itself
+        if is_whole and (is_long or (min(map(len, parts)) > 3 and self._times_apart(reading.ids) > 1)):
+            return reading._replace(features={}, score=_COMPOUND) if reading.score < _COMPOUND else reading
         return reading
 
     def _times_apart(self, ids: tuple[int, ...]) -> int:
@@ -247,6 +243,8 @@ class Readings:
             ids += best.ids if best else [self._id(part.strip("-_."))] * part.strip("-_.").isalnum()
         if "".join(parts) == token:
             return []
+        if not score and min(ids) >= 0 and "-" not in token:  # `10copper` finds nothing, and its parts do
+            return [Reading("".join(parts), tuple(ids), {}, _RUN_TOGETHER)]
         features |= {"runs": 1, "runs: score": score, "runs: shortest": min(min(map(len, parts[1::2])), 8)}
         return [self._reading("".join(parts), tuple(ids), features)]
 

@@ -120,8 +120,9 @@ def train_chunk(
 
 @compiled(error_model="numpy", _nrt=False)
 def hand_all_over(inputs: Table, bags: Bags, composed: Composed) -> None:
-    for word in range(len(composed.chances)):
-        _hand_over(word, inputs, bags, composed)
+    for _ in range(2):  # the second time only reads what the later words handed over
+        for word in range(len(composed.chances)):
+            _hand_over(word, inputs, bags, composed)
 
 
 @_step
