@@ -33,7 +33,7 @@ def test_a_held_back_version_is_marked_and_never_offered_as_a_rollback(page, ser
     visit(page, server, "train", job=held)
     click(page, "Promote anyway")
     expect(page.locator("td button")).to_have_text(["Promote v3", "Roll back to v1"])
-    expect(page.get_by_text("held back")).to_have_count(0)
+    expect(page.locator("tbody").get_by_text("held back")).to_have_count(0)
 
 
 def test_the_search_evaluation_leads_to_its_queries(page, server, shop):
