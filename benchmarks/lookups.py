@@ -1,4 +1,4 @@
-"""`/similar` under wrk, with no word twice: beside gensim behind FastAPI, and while a job trains."""
+"""`/similar` and `/expand` under wrk, with no word or query twice in a round."""
 
 import os
 import random
@@ -6,14 +6,15 @@ import re
 import socket
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import quote
 
 import nearword
 from benchmarks.report import Figure, beside_peer
-from benchmarks.service import published
+from benchmarks.search_collections import Collection
+from benchmarks.service import published, run_job
 from tests.support.server import Server, free_port, wait_for
 
 ROUNDS, SECONDS = 3, 5
@@ -34,15 +35,28 @@ end
 
 
 def load(server: Server, model: str, port: int | None = None) -> tuple[float, float]:
-    """Requests a second, and the 99th percentile in ms. `port` is that of a peer with the same words."""
-    paths, script = server.data_dir.with_name(f"{model}.paths"), server.data_dir.with_name(f"{model}.lua")
-    if not script.exists():
-        words = [word for word in published(server, model).stored.words if " " not in word]
-        random.Random(0).shuffle(words)
-        paths.write_text(
-            "".join(f"/similar?model={model}&word={quote(word, safe='')}\n" for word in words[:200_000])
-        )
-        script.write_text(SCRIPT.format(paths=paths))
+    """Of `/similar`. `port` is that of a peer with the same words."""
+    words = [word for word in published(server, model).stored.words if " " not in word]
+    random.Random(0).shuffle(words)
+    asked = (f"/similar?model={model}&word={quote(word, safe='')}" for word in words[:200_000])
+    return _under_wrk(server, asked, port)
+
+
+def expanding(server: Server, shop: Collection) -> Figure:
+    run_job(server, "/train", shop.corpus, model="shop")
+    queries = random.Random(0).sample(sorted(shop.queries), len(shop.queries))
+    server.json("/expand", model="shop", q=queries.pop())
+    asked = [f"/expand?model=shop&q={quote(query, safe='')}" for query in queries]
+    rate, p99 = sorted(_under_wrk(server, asked[at::ROUNDS]) for at in range(ROUNDS))[ROUNDS // 2]
+    cell, met = f"{rate:,.0f}/s, p99 {p99:.1f} ms", rate >= 3000 and p99 < 10
+    return Figure("`/expand` over HTTP, on a shop's queries", "", cell, "3,000/s, p99 10 ms", met)
+
+
+def _under_wrk(server: Server, asked: Iterable[str], port: int | None = None) -> tuple[float, float]:
+    """Requests a second, and the 99th percentile in ms."""
+    paths, script = server.data_dir.with_name("paths"), server.data_dir.with_name("wrk.lua")
+    paths.write_text("".join(f"{path}\n" for path in asked))
+    script.write_text(SCRIPT.format(paths=paths))
     url = f"http://127.0.0.1:{port or server.port}"
     command = ["wrk", "-t1", "-c16", f"-d{SECONDS}s", "-s", str(script), url]
     output = subprocess.run(command, capture_output=True, text=True, check=True).stdout
@@ -71,7 +85,7 @@ def beside_gensim(server: Server, model: str) -> Figure:
         rounds = [[load(server, model, at) for at in (port, None)] for _ in range(ROUNDS)]
     theirs, ours = (sorted(runs)[ROUNDS // 2] for runs in zip(*rounds, strict=True))
     cells = (f"{rate:,.0f}/s, p99 {p99:.1f} ms" for rate, p99 in (theirs, ours))
-    return beside_peer("`/similar` over HTTP, beside gensim", *cells, ours[0] / theirs[0], 10, ours[1] < 10)
+    return beside_peer("`/similar` over HTTP, beside gensim", *cells, ours[0] / theirs[0], 15, ours[1] < 10)
 
 
 def while_training(server: Server, model: str, corpus: Path) -> Figure:

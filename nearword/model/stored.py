@@ -19,6 +19,7 @@ from nearword.model.index.tuning import build_index
 from nearword.model.parts import Parts, TextTable
 from nearword.model.vocabulary import Vocabulary
 from nearword.packing import PackedRows
+from nearword.parallel import together
 from nearword.text.languages import Languages
 from nearword.text.ngrams import NgramScheme
 from nearword.text.tokenizer import Tokenizer
@@ -63,6 +64,7 @@ class StoredModel:
         units = np.divide(vectors, np.where(lengths > 0, lengths, 1)[:, None], dtype=np.float32)
         counts, held = embeddings.counts.view(), embeddings.words[: int(np.count_nonzero(embeddings.counts))]
         units.flags.writeable = counts.flags.writeable = False  # as when mapped, so Numba compiles less
+        index, spelling = together(lambda: build_index(units[: len(held)]), lambda: SpellingIndex.of(held))
         return cls(
             Vocabulary.of(embeddings.words),
             counts,
@@ -71,8 +73,8 @@ class StoredModel:
             ngrams,
             whole,
             embeddings.trained,
-            build_index(units[: len(held)]),
-            SpellingIndex.of(held),
+            index,
+            spelling,
             tokenizer,
             origin,
             languages or Languages.detect(held),

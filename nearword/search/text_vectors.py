@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nearword.corpus.encoding.interner import BREAK, scan
-from nearword.corpus.encoding.segments import Segment
+from nearword.corpus.encoding.segments import Segment, in_pieces
 from nearword.embeddings import Floats, Ids
 from nearword.errors import InvalidInput, TooLarge
 from nearword.jit import compiled
@@ -62,11 +62,12 @@ class TextEmbedder:
                 " ".join(span.token.replace(" ", _IN_PHRASE) for span in each) or text
                 for each, text in zip(spans, texts, strict=True)
             ]
-        segment = Segment(
+        spaced = (
             str if joins_phrases else stored.tokenizer.spaced if stored.has_tokenizer else self._spaced_import
         )
         lines = "".join([tamed(text).replace("\n", " ") + "\n" for text in texts])
-        sequence = segment.encode(scan(lines.encode()))
+        segment = Segment()
+        sequence = segment.encode(next(in_pieces([scan(lines.encode())], spaced)))
         tokens = segment.words.lines().decode().split("\n")[:-1]
         if joins_phrases:
             tokens = [token.replace(_IN_PHRASE, " ") for token in tokens]

@@ -45,7 +45,7 @@ def lay_out(words: Sequence[str], scheme: NgramScheme | None, summed: bool, mark
         scheme.hash(words) if scheme else (np.zeros(len(words) + 1, np.int64), np.zeros(0, np.int32))
     )
     starts = np.pad(starts, (0, markers), "edge")
-    buckets, members = np.unique(hashed, return_inverse=True)
+    buckets, members = _renumbered(hashed)
     members = np.insert((members + count).astype(np.int32), starts[:-1], np.arange(count))
     sizes = np.diff(starts) + 1
     owners = np.repeat(np.arange(count, dtype=np.int32), sizes)
@@ -72,6 +72,15 @@ def lay_out(words: Sequence[str], scheme: NgramScheme | None, summed: bool, mark
     return InputLayout(
         bags, group_sizes[np.argsort(numbers)], sizes, standing[: len(words)], buckets, standing[count:]
     )
+
+
+def _renumbered(hashed: Ids) -> tuple[Ids, Ids]:
+    """As `np.unique` with its inverse, but without a sort."""
+    numbers = np.zeros(hashed.max(initial=0) + 1, np.int32)
+    numbers[hashed] = 1
+    used = np.flatnonzero(numbers).astype(np.int32)
+    numbers[used] = np.arange(len(used))
+    return used, numbers[hashed]
 
 
 @compiled(fastmath=True)

@@ -5,9 +5,7 @@ tokeniser, so the slow, exact code sees a small part of the text. When the table
 are full they are set aside as a segment and begun again, which bounds memory.
 """
 
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import IO
 
@@ -16,17 +14,18 @@ from numpy.typing import NDArray
 
 from nearword.corpus.encoding.blocks import BlockSplitter
 from nearword.corpus.encoding.encoded import EncodedCorpus
-from nearword.corpus.encoding.interner import BREAK, UNKNOWN, Interner, Scanned, scan
+from nearword.corpus.encoding.interner import BREAK, UNKNOWN, Interner, scan
 from nearword.corpus.encoding.redaction import Redactor
 from nearword.corpus.encoding.repeats import RepeatFilter
-from nearword.corpus.encoding.segments import Segment
+from nearword.corpus.encoding.segments import Segment, in_pieces
 from nearword.corpus.encoding.word_counts import EarlierCounts, WordCounts
 from nearword.errors import InvalidInput
 from nearword.limits import Limits
+from nearword.parallel import ahead
 from nearword.progress import Progress, no_progress
 from nearword.text.tokenizer import Tokenizer
 
-_BLOCKS_AHEAD = 12
+_BLOCKS_AHEAD = 8
 _SAMPLE_TOKENS = 20
 
 Ids = NDArray[np.int32]
@@ -47,21 +46,22 @@ def encode(
     sample: list[str] = []
     documents = tokens = long_tokens = 0
     splitter, redactor = BlockSplitter(tokenizer, limits), Redactor(tokenizer)
-    remaining = _read_ahead(map(scan, map(redactor.cleaned, splitter.blocks(blocks))))
+    scanned = ahead(map(scan, map(redactor.cleaned, splitter.blocks(blocks))), _BLOCKS_AHEAD)
+    remaining = ahead(in_pieces(scanned, tokenizer.spaced), _BLOCKS_AHEAD)
     in_document, more = False, True
     while more:
-        segment, more = Segment(tokenizer.spaced), False
+        segment, more = Segment(), False
         stems.append(folder / f"segment-{len(stems)}")
         with stems[-1].with_suffix(".ids").open("wb") as file:
-            for block in remaining:
-                ids = segment.encode(block)
-                ids = repeats.thin(block, ids, segment.words, segment.counts) if repeats else ids
+            for pieces in remaining:
+                ids = segment.encode(pieces)
+                ids = repeats.thin(pieces.block, ids, segment.words, segment.counts) if repeats else ids
                 is_word = np.concatenate(([in_document], ids != BREAK))
                 documents += int(np.count_nonzero(is_word[1:] > is_word[:-1]))
                 in_document = bool(is_word[-1])
                 sample = sample or _sample(ids, segment.words, limits)
                 file.write(ids.data)
-                if more := segment.full:
+                if more := pieces.ends_segment:
                     break
         counts = segment.counts[: segment.words.count]
         too_long = segment.words.lengths() > limits.token_bytes
@@ -91,15 +91,6 @@ def encode(
     }
     skipped = {reason: count for reason, count in skipped.items() if count}
     return EncodedCorpus(path, words, counts, documents, tokens, skipped, sample, rare, found, min_count)
-
-
-def _read_ahead(blocks: Iterator[Scanned]) -> Iterator[Scanned]:
-    """Decompresses, parses and scans the next blocks on another thread."""
-    with ThreadPoolExecutor(1) as reader:
-        upcoming = deque(reader.submit(next, blocks, None) for _ in range(_BLOCKS_AHEAD))
-        while block := upcoming.popleft().result():
-            upcoming.append(reader.submit(next, blocks, None))
-            yield block
 
 
 def _sample(ids: Ids, words: Interner, limits: Limits) -> list[str]:

@@ -1,48 +1,61 @@
 """Numbers the words of a text, and tokenises each distinct piece of it only once."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from nearword.corpus.encoding.interner import BREAK, Interner, Scanned, with_room
+from nearword.corpus.encoding.interner import BREAK, Interner, Scanned, scan, with_room
 from nearword.jit import compiled
 
-_SEGMENT_STRINGS = 2_000_000
+_SEGMENT_STRINGS = 4_000_000  # pieces and their tokens
 _SEGMENT_BYTES = 64 << 20
 
 Ids = NDArray[np.int32]
 
 
+class Pieces(NamedTuple):
+    """A block as the runs of characters between its white space, such as `Car,`."""
+
+    block: Scanned
+    ids: Ids  # in its segment
+    tokens: Scanned  # a line for each piece that is new to the segment
+    ends_segment: bool
+
+
+def in_pieces(blocks: Iterable[Scanned], spaced: Callable[[str], str]) -> Iterator[Pieces]:
+    """`spaced` is a tokeniser's."""
+    table, strings = Interner(), 0
+    for block in blocks:
+        known, ids = table.count, table.ids(block)
+        tokens = scan(spaced(table.lines(np.arange(known, table.count)).decode()).encode())
+        strings += len(tokens.begins)
+        is_full = strings > _SEGMENT_STRINGS or table.text_bytes > _SEGMENT_BYTES
+        yield Pieces(block, ids, tokens, is_full)
+        if is_full:
+            table, strings = Interner(), 0
+
+
 class Segment:
     """A stretch of the corpus, encoded with ids of its own."""
 
-    def __init__(self, spaced: Callable[[str], str]) -> None:
-        """`spaced` is a tokeniser's."""
-        self._spaced = spaced
-        self.pieces, self.words = Interner(), Interner()
-        self.counts = np.zeros(0, np.int64)
-        self.piece_starts = np.zeros(1, np.int32)  # into piece_words
-        self.piece_words = np.zeros(0, np.int32)
+    def __init__(self) -> None:
+        self.words, self.counts = Interner(), np.zeros(0, np.int64)
+        self._pieces = 0
+        self._starts = np.zeros(1, np.int32)  # of each piece, in `_piece_words`
+        self._piece_words = np.zeros(0, np.int32)
 
-    @property
-    def full(self) -> bool:
-        strings = max(self.pieces.count, self.words.count)
-        return strings > _SEGMENT_STRINGS or self.pieces.text_bytes > _SEGMENT_BYTES
-
-    def encode(self, block: Scanned) -> Ids:
-        known = self.pieces.count
-        pieces = self.pieces.ids(block)
-        count, used = self.pieces.count, self.piece_starts[known]
-        new_pieces = self.pieces.lines(np.arange(known, count)).decode()
-        tokens = self.words.ids(self._spaced(new_pieces).encode())
-        ends = np.flatnonzero(tokens == BREAK)
-        self.piece_starts = with_room(self.piece_starts, count + 1)
-        self.piece_starts[known + 1 : count + 1] = used + ends - np.arange(len(ends))
-        self.piece_words = with_room(self.piece_words, self.piece_starts[count])
-        self.piece_words[used : self.piece_starts[count]] = tokens[tokens != BREAK]
+    def encode(self, pieces: Pieces) -> Ids:
+        tokens = self.words.ids(pieces.tokens)
+        ends, known = np.flatnonzero(tokens == BREAK), self._pieces
+        count, used = known + len(ends), self._starts[known]
+        self._pieces, self._starts = count, with_room(self._starts, count + 1)
+        self._starts[known + 1 : count + 1] = used + ends - np.arange(len(ends))
+        self._piece_words = with_room(self._piece_words, self._starts[count])
+        self._piece_words[used : self._starts[count]] = tokens[tokens != BREAK]
         self.counts = with_room(self.counts, self.words.count)
-        return _expand(pieces, self.piece_starts, self.piece_words, self.counts)
+        return _expand(pieces.ids, self._starts, self._piece_words, self.counts)
 
 
 @compiled()

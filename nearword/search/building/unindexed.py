@@ -1,6 +1,7 @@
 """A model as training or an import leaves it, and the steps from there to one that can be stored."""
 
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,12 +11,13 @@ from nearword.embeddings import Embeddings, Floats, Ids, TrainedTables
 from nearword.linalg import as_bytes, unit_rows
 from nearword.model.parts import Parts, Sample, Usage
 from nearword.model.stored import StoredModel
+from nearword.parallel import together
 from nearword.search.building.lexicon import rare_words
 from nearword.search.building.missing_parts import with_missing_parts
 from nearword.search.building.pair_counts import adjacent_table, count_adjacent, nearby_table
 from nearword.search.building.shoppers import Shoppers
 from nearword.search.building.teacher_fit import Taught, taught_rows, teacher_block
-from nearword.search.building.text_table import corpus_rows, passages_of, term_weights, text_table
+from nearword.search.building.text_table import Passages, corpus_rows, passages_of, term_weights, text_table
 from nearword.search.building.usage import blended, forms_of, slots_of, usage_of
 from nearword.text.forms import Forms
 from nearword.text.languages import Languages
@@ -45,14 +47,21 @@ class UnindexedModel:
         if options["items"]:
             return replace(self, languages=Languages(), parts=parts)
         held = words[: int(np.count_nonzero(counts))]
-        languages, adjacent = Languages.detect(held), count_adjacent(sample, len(words))
-        usage = usage_of(outputs, counts, slots_of(adjacent, sample, words, languages))
-        forms = forms_of(held, counts[: len(held)], embeddings.vectors[: len(held)], usage, languages)
-        forms = _extended(forms, len(words))
+        languages, adjacent = together(
+            lambda: Languages.detect(held), lambda: count_adjacent(sample, len(words))
+        )
+        usage, next_words = together(
+            lambda: usage_of(outputs, counts, slots_of(adjacent, sample, words, languages)),
+            lambda: adjacent_table(adjacent),
+        )
+        vectors = embeddings.vectors
+        forms = _extended(
+            forms_of(held, counts[: len(held)], vectors[: len(held)], usage, languages), len(words)
+        )
+        valid, nearby = together(lambda: rare_words(held, rare), lambda: nearby_table(sample, forms.families))
         if options["blend_forms"]:
-            embeddings = replace(embeddings, vectors=blended(embeddings.vectors, forms))
-        pairs = adjacent_table(adjacent), nearby_table(sample, forms.families)
-        parts = parts.plus(usage, forms, *pairs, rare_words(held, rare))
+            embeddings = replace(embeddings, vectors=blended(vectors, forms))
+        parts = parts.plus(usage, forms, next_words, nearby, valid)
         return replace(self, embeddings=embeddings, languages=languages, parts=parts)
 
     def with_known_words(self, words: list[str], anchors: Any) -> "UnindexedModel":
@@ -85,15 +94,18 @@ class UnindexedModel:
         stored = StoredModel.build(self.embeddings, self.tokenizer, self.origin, self.languages, self.parts)
         if self.taught:
             stored = stored.plus(teacher_block(stored, self.taught))
-        stored = with_missing_parts(stored)
         if Sample not in stored.parts or stored.is_of_items:
-            return stored
-        passages, width = passages_of(stored, stored.parts[Sample].tokens), self.origin["options"]["text_dim"]
-        rows = corpus_rows(stored, passages, width)
+            return with_missing_parts(stored)
+        stored, text_rows = together(partial(with_missing_parts, stored), partial(self._text_rows, stored))
+        passages, rows = text_rows
         if self.taught:
             rows = taught_rows(stored, passages, rows, self.taught)
         stored = stored.plus(*self.shoppers.parts(stored))
         return stored.plus(text_table(stored, passages, rows), term_weights(stored, passages))
+
+    def _text_rows(self, stored: StoredModel) -> tuple[Passages, Floats]:
+        passages = passages_of(stored, stored.parts[Sample].tokens)
+        return passages, corpus_rows(stored, passages, self.origin["options"]["text_dim"])
 
 
 def _extended(forms: Forms, words: int) -> Forms:
