@@ -1,6 +1,6 @@
 """The headline figures, each beside its peer and its target, as a table and a chart.
 
-    python -m benchmarks CORPUS [EVALUATION_FILE...] [--chart FILE]
+    python -m benchmarks CORPUS [EVALUATION_FILE...] [--shop COLLECTION] [--chart FILE]
 
 It needs wrk, about 10 GB of memory and of disk, and for 16 million words on two cores, a quarter of an hour.
 """
@@ -15,16 +15,22 @@ from benchmarks.large import large_figures
 from benchmarks.peers import PEERS
 from benchmarks.report import Figure, beside_peer, draw_chart, duration, machine, print_figures
 from benchmarks.scale import encode
+from benchmarks.search_collections import Collection
 from benchmarks.service import published, run_job, serving, timed
 from nearword.options import Options
 from tests.support.server import Server
 
-LEAST_SPEEDS = {"fasttext": 12, "skipgram": 10, "cbow": 4}
+LEAST_SPEEDS = {"fasttext": 21, "skipgram": 19, "cbow": 7}
+LEAST_DEFAULT_SPEED = 12
 
 
 def training_figures(server: Server, corpus: Path, sets: list[Path]) -> Iterator[Figure]:
-    for name, (peer, ours) in training.compare(server, corpus, sets).items():
-        what = f"training, beside {PEERS[name]}"
+    seconds = training.compare(server, corpus, sets)
+    peer, _, ours = seconds["fasttext"]
+    what = "training with no options, beside fastText"
+    yield beside_peer(what, duration(peer), duration(ours), peer / ours, LEAST_DEFAULT_SPEED)
+    for name, (peer, ours, _) in seconds.items():
+        what = f"training at the settings of {PEERS[name]}"
         yield beside_peer(what, duration(peer), duration(ours), peer / ours, LEAST_SPEEDS[name])
 
 
@@ -32,7 +38,7 @@ def reading_figure(server: Server, corpus: Path) -> Figure:
     size, scratch = len(text_of(corpus)), server.data_dir.parent
     speed = size / MB / sorted(timed(encode, corpus, Options(), scratch) for _ in range(3))[1]
     return Figure(
-        "reading, tokenising, counting and encoding", "", f"{speed:.0f} MB/s", "40 MB/s", speed >= 40
+        "reading, tokenising, counting and encoding", "", f"{speed:.0f} MB/s", "50 MB/s", speed >= 50
     )
 
 
@@ -48,6 +54,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("corpus", type=Path)
     parser.add_argument("sets", type=Path, nargs="*")
+    parser.add_argument("--shop", type=Path, help="a search collection with thousands of queries")
     parser.add_argument("--chart", type=Path, default=Path("speed.png"))
     parser.add_argument("--words", type=int, default=2_000_000, help="of the large model")
     given = parser.parse_args()
@@ -59,10 +66,11 @@ def main() -> None:
             small_job_figure(server, given.corpus),
             lookups.beside_gensim(server, "default"),
             lookups.while_training(server, "default", given.corpus),
+            *(lookups.expanding(server, Collection(given.shop)) if given.shop else []),
             *large_figures(server, given.corpus, given.words),
         ]
     print_figures(figures)
-    method = "Training is timed from POST to a live model, at the peers' settings. Peers ran in the same run."
+    method = "Training is timed from POST to a live model. Peers ran in the same run."
     draw_chart(figures, method, given.chart)
 
 

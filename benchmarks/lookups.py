@@ -1,4 +1,4 @@
-"""`/similar` and `/expand` under wrk, with no word or query twice in a round."""
+"""`/similar` and `/expand` under wrk."""
 
 import os
 import random
@@ -22,9 +22,8 @@ SCRIPT = """
 local paths, at = {{}}, 0
 for line in io.lines("{paths}") do paths[#paths + 1] = line end
 request = function()
-  at = at + 1
-  if at >= #paths then wrk.thread:stop() end
-  return wrk.format("GET", paths[math.min(at, #paths)])
+  at = at % #paths + 1
+  return wrk.format("GET", paths[at])
 end
 done = function(summary, latency)
   local errors = summary.errors.status + summary.errors.timeout
@@ -39,26 +38,29 @@ def load(server: Server, model: str, port: int | None = None) -> tuple[float, fl
     words = [word for word in published(server, model).stored.words if " " not in word]
     random.Random(0).shuffle(words)
     asked = (f"/similar?model={model}&word={quote(word, safe='')}" for word in words[:200_000])
-    return _under_wrk(server, asked, port)
+    return _under_wrk(server, asked, SECONDS, port)
 
 
-def expanding(server: Server, shop: Collection) -> Figure:
+def expanding(server: Server, shop: Collection) -> Iterator[Figure]:
     run_job(server, "/train", shop.corpus, model="shop")
-    queries = random.Random(0).sample(sorted(shop.queries), len(shop.queries))
-    server.json("/expand", model="shop", q=queries.pop())
+    first, *queries = random.Random(0).sample(sorted(shop.grades), len(shop.grades))
+    server.json("/expand", model="shop", q=first)
     asked = [f"/expand?model=shop&q={quote(query, safe='')}" for query in queries]
-    rate, p99 = sorted(_under_wrk(server, asked[at::ROUNDS]) for at in range(ROUNDS))[ROUNDS // 2]
-    cell, met = f"{rate:,.0f}/s, p99 {p99:.1f} ms", rate >= 3000 and p99 < 10
-    return Figure("`/expand` over HTTP, on a shop's queries", "", cell, "3,000/s, p99 10 ms", met)
+    runs = [_under_wrk(server, asked, seconds) for seconds in (2, SECONDS, SECONDS)]
+    for when, (rate, p99) in (("a new version's first 2 s", runs[0]), ("once they have been seen", runs[-1])):
+        cell, met = f"{rate:,.0f}/s, p99 {p99:.1f} ms", rate >= 3000 and p99 < 10
+        yield Figure(f"`/expand` on a shop's queries, {when}", "", cell, "3,000/s, p99 10 ms", met)
 
 
-def _under_wrk(server: Server, asked: Iterable[str], port: int | None = None) -> tuple[float, float]:
-    """Requests a second, and the 99th percentile in ms."""
+def _under_wrk(
+    server: Server, asked: Iterable[str], seconds: int, port: int | None = None
+) -> tuple[float, float]:
+    """Requests a second, and the 99th percentile in ms. Requests come again if they run out."""
     paths, script = server.data_dir.with_name("paths"), server.data_dir.with_name("wrk.lua")
     paths.write_text("".join(f"{path}\n" for path in asked))
     script.write_text(SCRIPT.format(paths=paths))
     url = f"http://127.0.0.1:{port or server.port}"
-    command = ["wrk", "-t1", "-c16", f"-d{SECONDS}s", "-s", str(script), url]
+    command = ["wrk", "-t1", "-c16", f"-d{seconds}s", "-s", str(script), url]
     output = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     rate, microseconds, errors = map(float, re.findall(r"RESULT (\S+) (\S+) (\S+)", output)[0])
     assert not errors, output

@@ -7,6 +7,7 @@ of some everyday words are printed, to be read.
 """
 
 import argparse
+import logging
 from pathlib import Path
 
 import numpy as np
@@ -76,11 +77,14 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("collections", type=Path, nargs="+")
     parser.add_argument("--shop", type=Path)
+    logging.disable(logging.INFO)  # which importing WordLlama turns on
     given, teacher = parser.parse_args(), SentenceTransformer(TEACHER, device="cpu")
     llama = wordllama.WordLlama.load(cache_dir=Path(wordllama.__file__).parent)  # its wheel holds the model
     peers = {
         "WordLlama": lambda texts: llama.embed(texts, norm=True),
-        "the teacher": lambda texts: teacher.encode(texts, normalize_embeddings=True),
+        "the teacher": lambda texts: teacher.encode(
+            texts, normalize_embeddings=True, show_progress_bar=False
+        ),
     }
     scores, rates = {}, []
     for folder in given.collections:

@@ -103,8 +103,8 @@ def compared(peer: Run, ours: Run, sets: dict[str, Any]) -> list[str]:
 
 def compare(
     server: Server, corpus: Path, files: list[Path], peers: Collection[str] = PEERS, kept: Path | None = None
-) -> dict[str, tuple[float, float]]:
-    """Prints the table, and returns each peer's seconds and ours at its settings."""
+) -> dict[str, tuple[float, float, float]]:
+    """Prints the table, and returns each peer's seconds, ours at its settings, and ours with no options."""
     sets = {path.name.split(".")[0]: read_evaluation_set(path.read_bytes(), path.name) for path in files}
     tokens = (kept or server.data_dir.parent) / "tokens.txt"
     tokens.parent.mkdir(exist_ok=True, parents=True)
@@ -117,7 +117,7 @@ def compare(
     ]
     rows += [[PEERS[name], "no options", *compared(theirs[name], default, sets)] for name in peers]
     print_table(["peer", "ours", "seconds", "speed", "peak MB", *sets], rows)
-    return {name: (theirs[name].seconds, ours[name].seconds) for name in peers}
+    return {name: (theirs[name].seconds, ours[name].seconds, default.seconds) for name in peers}
 
 
 def main() -> None:

@@ -92,6 +92,8 @@ def serve(settings: Settings) -> None:
         ws="none",
         server_header=False,
     )
-    gc.freeze()  # a full collection over all that was imported would hold requests up
+    # A full collection holds requests up, so it skips all that was imported, and comes seldom.
+    gc.freeze()
+    gc.set_threshold(2000, 10, 100)
     with suppress(KeyboardInterrupt):
         Server(config).run()

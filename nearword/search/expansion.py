@@ -118,7 +118,9 @@ class Expander:
             if path is not best and path.probability >= _LEAST_ALTERNATIVE
         ][:_ALTERNATIVES]
         required = [at for at, term in enumerate(found) if term.required]
-        found.drop = sorted(required, key=lambda at: self._worth(reads[at], found[at], ids))[:-1]
+        if len(required) > 1:
+            required.sort(key=lambda at: self._worth(reads[at], found[at], ids))
+        found.drop = required[:-1]
         return found
 
     def _read(self, edge: Edge, paths: list[Path]) -> _Read:

@@ -1,6 +1,6 @@
 """The words that may stand beside a query's term, and never change what it asks for."""
 
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -8,9 +8,10 @@ import numpy as np
 from nearword.choices import Source
 from nearword.embeddings import Floats, Ids
 from nearword.model.parts import OFFERED, ClickSynonyms, Lexicon, Nearby, Usage
+from nearword.search.caching import cached
 from nearword.search.correction.context import Context, nearby_surprise
 from nearword.search.neighbours import NeighbourSearch
-from nearword.search.words import CACHED, Words
+from nearword.search.words import Words
 from nearword.text.forms import Forms
 from nearword.text.letters import has_digit
 
@@ -36,7 +37,7 @@ class Relations:
         self._clicks = self._stored.parts.get(ClickSynonyms)
         corpus = self._stored.origin.get("corpus", {})
         self._is_of_titles = corpus.get("tokens", 0) < _TITLE_TOKENS * corpus.get("documents", 0)
-        self.of_term = lru_cache(CACHED)(self._of_term)
+        self.of_term = cached(self._of_term)
 
     def forms(self, word: int) -> list[int]:
         """The others of its family that are offered, the commonest first."""

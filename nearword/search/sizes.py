@@ -6,14 +6,15 @@ forms are told by their letters.
 
 import re
 from collections import Counter, defaultdict
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 
 from nearword.model.parts import Adjacent
+from nearword.search.caching import cached
 from nearword.search.correction.context import Context, pair_count
-from nearword.search.words import CACHED, Words
+from nearword.search.words import Words
 
 NUMBER = r"\d+(?:[-.,/]\d+)*"
 SIGNS = {
@@ -37,7 +38,7 @@ _LONGEST_ABBREVIATION = 3
 class Sizes:
     def __init__(self, words: Words, context: Context) -> None:
         self._words, self._context = words, context
-        self.spellings = lru_cache(CACHED)(self._spellings)
+        self.spellings = cached(self._spellings)
 
     def is_size(self, number: str, unit: str) -> bool:
         return bool(_IS_NUMBER(number)) and unit.isalpha() and bool(self._names(unit))

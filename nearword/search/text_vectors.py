@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import NamedTuple
 from zlib import crc32
 
@@ -17,8 +16,9 @@ from nearword.jit import compiled
 from nearword.limits import Limits
 from nearword.linalg import unit_rows
 from nearword.model.parts import TextTable
+from nearword.search.caching import cached
 from nearword.search.resolve import Resolver
-from nearword.search.words import CACHED, Words
+from nearword.search.words import Words
 from nearword.text.codes import code_key
 from nearword.text.tokenizer import tamed
 
@@ -51,7 +51,7 @@ class TextEmbedder:
     def __init__(self, words: Words, resolver: Resolver, limits: Limits) -> None:
         self._words, self._stored, self._resolver, self._limits = words, words.stored, resolver, limits
         self._table = self._stored.parts.get(TextTable)
-        self._unseen = lru_cache(CACHED)(self._find_unseen)
+        self._unseen = cached(self._find_unseen)
 
     def embed(self, texts: Sequence[str]) -> TextVectors:
         self._check(texts)

@@ -1,15 +1,15 @@
 """What a model knows of a spelling, as lookups ask it. It does not depend on the operator's lists."""
 
 import re
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from nearword.model.parts import HIDDEN, OFFERED, Codes, Lexicon, RareWords
 from nearword.model.stored import StoredModel
+from nearword.search.caching import cached
 from nearword.search.spelling.speller import Speller
 from nearword.text.codes import code_key
 from nearword.text.tokenizer import Span, Tokenizer, tamed
 
-CACHED = 1 << 14  # words, in each cache
 _SMALL_CORPUS = 3_000_000  # tokens; in a larger one, many rare words are themselves misspelt
 _LEAST_ZIPF = 1.5
 _PIECES = re.compile(r"[^ \t-\r]+").finditer
@@ -21,7 +21,7 @@ class Words:
         self.stored, lexicon = stored, stored.parts[Lexicon]
         self.status, self.counts = lexicon.status.data, stored.counts.data
         self.speller = Speller(stored, lexicon.zipfs)
-        self.near = lru_cache(CACHED)(self._near)
+        self.near = cached(self._near)
         self._codes, self._rare = stored.parts[Codes], stored.parts.get(RareWords)
 
     def known(self, token: str) -> int | None:

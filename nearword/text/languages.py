@@ -117,7 +117,9 @@ def _common_words(code: str) -> set[str]:
 
 @cache
 def _frequencies(code: str) -> dict[str, float]:
-    return wordfreq.get_frequency_dict(code)
+    frequencies = wordfreq.get_frequency_dict(code)
+    wordfreq.get_frequency_list.cache_clear()  # which every full garbage collection would walk
+    return frequencies
 
 
 @cache

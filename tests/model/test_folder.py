@@ -1,3 +1,4 @@
+import gc
 import json
 import shutil
 import sys
@@ -76,6 +77,25 @@ def test_a_mapped_array_holds_no_descriptor_and_is_unmapped_with_its_last_view(t
     assert str(path) in [mapping.path for mapping in process.memory_maps()]
     del row
     assert str(path) not in [mapping.path for mapping in process.memory_maps()]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux lists mappings")
+def test_a_model_that_has_answered_is_unmapped_without_a_garbage_collection(folder):
+    def is_mapped():
+        return any(str(folder) in mapping.path for mapping in psutil.Process().memory_maps())
+
+    Model.open(folder).warm_up()  # compiling leaves cycles of its own
+    gc.collect()
+    gc.disable()
+    try:
+        used = Model.open(folder)
+        used.warm_up()
+        used.synonyms()
+        assert is_mapped()
+        del used
+        assert not is_mapped()
+    finally:
+        gc.enable()
 
 
 def test_a_newer_format_asks_for_an_upgrade(folder):

@@ -4,14 +4,15 @@ import json
 import math
 import re
 from collections.abc import Iterator, Mapping
-from functools import cache, lru_cache
+from functools import cache
 from importlib.resources import files
 from itertools import pairwise
 from typing import NamedTuple
 
 from nearword.model.parts import OFFERED, Lexicon, QueryLog
+from nearword.search.caching import cached
 from nearword.search.correction.context import Context, pair_count
-from nearword.search.words import CACHED, Words
+from nearword.search.words import Words
 from nearword.text.letters import fold, has_digit
 
 WEIGHTS_FILE = files(__package__) / "weights.json"
@@ -49,7 +50,7 @@ class Readings:
         self._log_total, log = math.log(stored.total_count), stored.parts.get(QueryLog)
         self._asked = log and log.word_shares.data
         self._misspelt = dict(stored.parts[Lexicon].misspellings.tolist())
-        self.of_token, self.of_pair = lru_cache(CACHED)(self._of_token), lru_cache(CACHED)(self._of_pair)
+        self.of_token, self.of_pair = cached(self._of_token), cached(self._of_pair)
 
     def kept(self, token: str) -> Reading:
         return Reading(None, (self._id(token),), {}, 0)
@@ -123,11 +124,14 @@ class Readings:
     def _as_compound(self, token: str, reading: Reading) -> Reading:
         """`Kaffeemaschine` is a good word, but finds nothing where the corpus writes it apart."""
         parts = fold(reading.text or "").split()
-        is_whole = len(parts) > 1 and re.fullmatch(_LINK.join(map(re.escape, parts)), fold(token))
         is_long = len(token) > _LONGEST_WORD  # so it is no word itself
-        if is_whole and (is_long or (min(map(len, parts)) > 3 and self._times_apart(reading.ids) > 1)):
-            return reading._replace(features={}, score=_COMPOUND) if reading.score < _COMPOUND else reading
-        return reading
+        is_compound = (
+            len(parts) > 1
+            and reading.score < _COMPOUND
+            and (is_long or (min(map(len, parts)) > 3 and self._times_apart(reading.ids) > 1))
+            and re.fullmatch(_LINK.join(map(re.escape, parts)), fold(token))
+        )
+        return reading._replace(features={}, score=_COMPOUND) if is_compound else reading
 
     def _times_apart(self, ids: tuple[int, ...]) -> int:
         return min(pair_count(self._context.adjacent, a, b) for a, b in pairwise(ids))

@@ -148,7 +148,8 @@ class Speller:
     @cached_property
     def _affixes(self) -> Affixes:
         words = self._stored.words
-        return Affixes(words, lambda word: self._languages.zipf(word) >= _PLAIN_ZIPF or word in words)
+        zipf = self._languages.zipf  # a lambda that held `self` would make a cycle
+        return Affixes(words, lambda word: zipf(word) >= _PLAIN_ZIPF or word in words)
 
     @cached_property
     def _is_latin(self) -> bool:
