@@ -59,6 +59,8 @@ def _rows(files: Sequence[CorpusFile], texts: dict[str, str], limits: Limits) ->
                 if query_id:
                     raise _bad(f"Judgment {number:,} names its query by an id that no file of `queries` has")
                 continue
+            if not id.strip():  # such as a row of totals
+                continue
             if has_grades:
                 grades[text, id.strip()] = _number(grade, number)
             else:

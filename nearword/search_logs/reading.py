@@ -16,6 +16,7 @@ K = TypeVar("K", bound=Hashable)
 _MOST_CLICKS = 500_000  # different pairs of a query and a document
 _DOCUMENT_CHARACTERS = 400  # its start says what it is
 _TEXT = ("text", "title", "product title", "product name", "name", "document")
+_LEAST_TOTAL, _FEWEST_SUMMED = 50, 3  # below these, a count may equal the sum of those before it by chance
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,8 @@ class Logs:
             )
             asked, rows = _counted(batches, lambda batch: batch["query"], MOST_QUERIES, "queries")
             del asked[""]
+            if not any(letter.isalpha() for query in asked for letter in query):
+                raise InvalidInput("bad_queries", "The query log holds no words. Check its `query` column.")
             report["queries"] = {"rows": rows, "kept": len(asked)}
         if clicks:
             columns = {"query": QUERY, "id": DOCUMENT_ID, "count": COUNT, "text": _TEXT}
@@ -61,13 +64,13 @@ class Logs:
             documents = reader.documents(corpus) if wanted else ()
             texts = {id: text[:_DOCUMENT_CHARACTERS] for id, text in documents if id in wanted}
             for (query, id, text), count in keyed.items():
-                if (text := text[:_DOCUMENT_CHARACTERS] or texts.get(id.strip(), "")) and count:
+                if (text := text[:_DOCUMENT_CHARACTERS] or texts.get(id.strip(), "")) and query.strip():
                     clicked[query, text] += count
             unknown = sorted(wanted - texts.keys())
             if not clicked:
                 raise InvalidInput(
                     "bad_clicks",
-                    "No click names a document of the corpus. Name the records' id with `id_field`, or "
+                    "No click has a query and names a document of the corpus. Name the records' id with `id_field`, or "
                     "give the clicks a `text` column.",
                 )
             examples = [replace_secrets(id[:100], "[secret]")[0] for id in unknown[:5]]
@@ -84,11 +87,16 @@ def _counted(
     batches: Iterable[Columns], keys: Callable[[Columns], Iterable[K]], most: int, part: str
 ) -> tuple[Counter[K], int]:
     """The commonest keys, and the number of rows. Whenever there are too many keys, the rarer half goes."""
-    counts, rows = Counter[K](), 0
+    counts, rows, total = Counter[K](), 0, 0
     for batch in batches:
         if any(batch["count"]):
             for number, (key, cell) in enumerate(zip(keys(batch), batch["count"], strict=True), rows + 1):
-                counts[key] += _number(cell, number, part)
+                count = _number(cell, number, part)
+                # A spreadsheet's `Total` row, in whatever language, would be the commonest query.
+                is_last = number == rows + len(batch["count"])
+                if not (is_last and count == total > _LEAST_TOTAL and number > _FEWEST_SUMMED):
+                    counts[key] += count
+                    total += count
         else:
             counts.update(keys(batch))
         rows += len(batch["count"])
@@ -103,6 +111,8 @@ def _number(cell: str, row: int, part: str) -> int:
     # A spreadsheet may group thousands, or add a fraction of zero.
     if whole := re.fullmatch(r"\s*(\d{1,3}(?:[,. \xa0\u202f']\d{3}){1,4}|\d{0,15})(?:[.,]0{1,2})?\s*", cell):
         return int(re.sub(r"\D", "", whole[1]) or 1)
+    if re.fullmatch(r"\d([.,]\d{1,15})?[eE]\+?(0?\d|1[0-4])", cell):
+        return round(float(cell.replace(",", ".")))
     raise InvalidInput(
         f"bad_{part}", f"Row {row:,} of the {part} has the count {cell[:12]!r}, which is no whole number."
     )

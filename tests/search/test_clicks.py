@@ -1,6 +1,8 @@
 import pytest
 
 import nearword
+from nearword.corpus.reading.readers import CorpusFile, Reader
+from nearword.search_logs.reading import Logs
 from tests.support.catalogue import RECORDS, TITLES, clicks, write_records
 
 QUICK = {"dim": 12, "epochs": 3, "threads": 1, "device": "cpu"}
@@ -76,9 +78,26 @@ def test_clicks_may_hold_the_text_and_outlive_a_base_run(model):
     [
         ([{"query": "a", "id": "none"}], "id_field"),
         ([{"query": "a", "id": "p1", "count": "many"}], "Row 1 of the clicks"),
+        ([{"query": "", "id": "p1"}], "No click has a query"),
         ([{"query": "a", "colour": "red"}], "no column for the id"),
     ],
 )
 def test_bad_clicks_name_the_cause(corpus, rows, cause):
     with pytest.raises(nearword.NearwordError, match=cause):
         nearword.train(corpus, clicks=rows, **QUICK)
+
+
+def read_log(path, text):
+    path.write_text(text)
+    return Logs.read([CorpusFile(path, path.name)], [], Reader(), []).queries
+
+
+def test_a_log_from_a_spreadsheet_keeps_its_counts_and_loses_its_total(tmp_path):
+    text = "query,count\nsofa,1.2E+03\nlamp,30\nrug,20\ndesk,1250\nИтого,2500\n"
+    assert read_log(tmp_path / "log.csv", text) == {"sofa": 1200, "lamp": 30, "rug": 20, "desk": 1250}
+
+
+@pytest.mark.parametrize("text", ["", "query,count\n", "query,count\n,3\n,4\n", "count\n3\n4\n"])
+def test_a_log_with_no_words_is_refused(tmp_path, text):
+    with pytest.raises(nearword.NearwordError, match="query log holds no words"):
+        read_log(tmp_path / "log.csv", text)
