@@ -70,8 +70,8 @@ class Logs:
             if not clicked:
                 raise InvalidInput(
                     "bad_clicks",
-                    "No click has a query and names a document of the corpus. Name the records' id with `id_field`, or "
-                    "give the clicks a `text` column.",
+                    "No click has a query and names a document of the corpus. Name the records' id with "
+                    "`id_field`, or give the clicks a `text` column.",
                 )
             examples = [replace_secrets(id[:100], "[secret]")[0] for id in unknown[:5]]
             report["clicks"] = {
