@@ -14,7 +14,7 @@ def scored(model, name):
 def test_fasttext():
     model = nearword.train(articles(), vectors="both", whiten=True, **REPEATABLE)
     assert scored(model, "wordsim353.tsv") + scored(model, "simlex999.txt") > 0.633
-    assert scored(model, "questions-words.txt") > 0.39
+    assert scored(model, "questions-words.txt") > 0.41
 
 
 def test_whitened_skipgram():
