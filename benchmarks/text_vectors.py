@@ -19,7 +19,7 @@ from benchmarks.report import print_table
 from benchmarks.search import mean_ndcg, print_results
 from benchmarks.search_collections import Collection
 from benchmarks.service import timed
-from nearword.evaluation.search import embedded, hybrid
+from nearword.evaluation.search import embedded
 
 TEACHER = "sentence-transformers/all-MiniLM-L6-v2"
 EVERYDAY = """couch fridge tap trash garbage cooker sheetrock wardrobe cupboard torch spanner lawn yard bin
@@ -35,10 +35,10 @@ def scored(collection, embed):
     def cosines(query):
         return vectors @ asked[query] + 2
 
-    return [
-        mean_ndcg(collection, method, queries)
-        for method in (cosines, lambda query: hybrid(collection.engine.match(query), cosines(query)))
-    ]
+    def hybrid(query):
+        return collection.engine.hybrid(collection.engine.match(query), cosines(query))
+
+    return [mean_ndcg(collection, method, queries) for method in (cosines, hybrid)]
 
 
 def results(collection, peers, taught):

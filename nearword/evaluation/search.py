@@ -21,7 +21,7 @@ METHODS = ("plain", "expand", "vectors", "hybrid")
 MOST_QUERIES = 2000
 DEPTH = 100
 _TOP, _LISTED = 10, 10
-_VECTOR_SHARE = 0.4
+_VECTOR_SHARE, _VECTOR_SHARE_OF_TITLES = 0.5, 0.3  # in a title, each word is a requirement
 _LONGEST_TEXT = 100_000
 _STOPPED = frozenset(ENGLISH_STOP_WORDS.split())
 _PARTS = re.compile(r"[^-/&+#]+").findall  # where an engine's tokeniser cuts, and ours does not
@@ -39,6 +39,7 @@ class Engine:
         if self._tokenizer.kind != "words":
             self._tokenizer = type(self._tokenizer)()
         self._stems_of, self._size = cache(self._stems), len(texts)
+        self._vector_share = _VECTOR_SHARE_OF_TITLES if model.stored.is_of_titles else _VECTOR_SHARE
         self._bm25 = bm25s.BM25(k1=1.2, b=0.75, method="lucene")
         self._bm25.index([self.analysed(text) for text in texts], show_progress=False)
 
@@ -66,6 +67,9 @@ class Engine:
                 best = np.maximum(best, related.weight * self.match(related.word, require_all=True))
             total += term.weight * best
         return total
+
+    def hybrid(self, lexical: Floats, cosines: Floats) -> Floats:
+        return (1 - self._vector_share) * _scaled(lexical) + self._vector_share * _scaled(cosines)
 
     def _stems(self, piece: str) -> list[str]:
         parts = [
@@ -103,7 +107,11 @@ def runs(model: Model, queries: Sequence[str], documents: Mapping[str, str]) -> 
         terms = model.expand(query)
         expanded, cosines = engine.expanded(terms), vectors @ model.embed([terms.corrected])[0] + 2
         scores = dict(
-            zip(METHODS, (engine.match(query), expanded, cosines, hybrid(expanded, cosines)), strict=True)
+            zip(
+                METHODS,
+                (engine.match(query), expanded, cosines, engine.hybrid(expanded, cosines)),
+                strict=True,
+            )
         )
         yield Run(
             query,
@@ -115,10 +123,6 @@ def runs(model: Model, queries: Sequence[str], documents: Mapping[str, str]) -> 
 def embedded(model: Model, texts: Sequence[str]) -> Floats:
     step = max(1, min(model.limits.batch, model.limits.batch_characters // max(map(len, texts))))
     return np.vstack([model.embed(texts[at : at + step]) for at in range(0, len(texts), step)])
-
-
-def hybrid(lexical: Floats, cosines: Floats) -> Floats:
-    return (1 - _VECTOR_SHARE) * _scaled(lexical) + _VECTOR_SHARE * _scaled(cosines)
 
 
 def ranked(scores: Floats) -> list[int]:

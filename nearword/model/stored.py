@@ -25,6 +25,7 @@ from nearword.text.ngrams import NgramScheme
 from nearword.text.tokenizer import Tokenizer
 
 _PACKED_FROM = 16 * MIB
+_TITLE_TOKENS = 25  # in a document, on average
 
 
 @dataclass(frozen=True)
@@ -92,6 +93,11 @@ class StoredModel:
     @property
     def is_of_items(self) -> bool:
         return bool(self.origin.get("options", {}).get("items"))
+
+    @property
+    def is_of_titles(self) -> bool:
+        corpus = self.origin.get("corpus", {})
+        return bool(corpus.get("tokens", 0) < _TITLE_TOKENS * corpus.get("documents", 0))
 
     @property
     def is_imported(self) -> bool:

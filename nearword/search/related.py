@@ -19,7 +19,6 @@ _NEIGHBOURS = 12
 _LEAST_SCORE = 0.45
 _LEAST_SURPRISE = 0.5
 _LIKE_SLOT, _SAME_SLOT, _CLASS_SIZE = 0.3, 0.7, 4
-_TITLE_TOKENS = 25
 _PLAIN_ZIPF = 3.0
 _TEACHER_WORDS, _LEAST_TEACHER_COSINE, _TEACHER_MARGIN = 2, 0.55, 0.08
 _RARE = 20  # uses; a teacher's synonyms are for words that the corpus all but lacks
@@ -35,8 +34,6 @@ class Relations:
     def __init__(self, words: Words, context: Context, search: NeighbourSearch) -> None:
         self._words, self._stored, self._context, self._search = words, words.stored, context, search
         self._clicks = self._stored.parts.get(ClickSynonyms)
-        corpus = self._stored.origin.get("corpus", {})
-        self._is_of_titles = corpus.get("tokens", 0) < _TITLE_TOKENS * corpus.get("documents", 0)
         self.of_term = cached(self._of_term)
 
     def forms(self, word: int) -> list[int]:
@@ -79,7 +76,7 @@ class Relations:
     def _same_kind(self, word: int, near: list[int]) -> list[int]:
         """Those that could take its place, unless so many could that it is one of a class, like `red`."""
         is_listed = self._stored.parts[Lexicon].zipfs[word] > 0  # of jargon, nothing better is known
-        if is_listed and self._is_of_titles:
+        if is_listed and self._stored.is_of_titles:
             return []  # each word of a title is a requirement, and `left` is most like `right`
         if not (is_listed and self._stored.parts[Usage].widths[1]):
             return near
