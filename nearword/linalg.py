@@ -9,6 +9,7 @@ from nearword.jit import REORDERED_SUMS, compiled
 
 Floats = NDArray[np.float32]
 _MEASURED_ROWS = 200_000
+_BLOCK = 4096  # rows
 
 
 def unit_rows(rows: NDArray[Any]) -> Floats:
@@ -25,8 +26,11 @@ def count_weights(counts: NDArray[np.int64]) -> Floats:
 
 def principal_axes(rows: Floats, weights: Floats) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     """The second moment along each axis, as a multiple of their mean, and the axes; the strongest first."""
-    weighted = rows[: len(weights)] * np.sqrt(weights)[:, None]
-    strengths, axes = np.linalg.eigh((weighted.T @ weighted).astype(np.float64))
+    moments, rows = np.zeros((rows.shape[1],) * 2), rows[: len(weights)]
+    for at in range(0, len(weights), _BLOCK):
+        weighted = rows[at : at + _BLOCK] * np.sqrt(weights[at : at + _BLOCK])[:, None]
+        moments += weighted.T @ weighted
+    strengths, axes = np.linalg.eigh(moments)
     # The floor keeps directions that hold only noise from being blown up.
     return np.maximum(strengths[::-1] / (strengths.mean() or 1), 0.1), axes[:, ::-1]
 
@@ -63,7 +67,8 @@ def singular_vectors(matrix: Any, count: int, rounds: int = 2) -> tuple[Floats, 
 
 def as_bytes(rows: Floats) -> NDArray[np.int8]:
     """Numbers from -1 to 1, in 127ths."""
-    return np.rint(rows * np.float32(127)).astype(np.int8)
+    scaled = rows * np.float32(127)
+    return np.rint(scaled, out=scaled).astype(np.int8)
 
 
 @compiled(fastmath=REORDERED_SUMS)

@@ -46,6 +46,7 @@ def neighbour_table(stored: StoredModel) -> NeighbourTable:
     rows = np.hstack(
         [unit_rows(unit_rows(each[words]) + _FAMILY_SHARE * unit_rows(members @ each)) for each in blocks]
     )
+    del blocks
 
     sure = np.clip(stored.total_count**0.5 / 12, 10, 500)
     bonuses = _COUNT_BONUS * np.log(np.minimum(totals[words] / sure, 1))

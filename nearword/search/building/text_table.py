@@ -118,11 +118,10 @@ def text_table(stored: StoredModel, passages: Passages, rows: Floats) -> TextTab
     bridge = np.linalg.solve(units.T @ units + np.eye(units.shape[1]), units.T @ rows[: len(units)])
     rarest = np.quantile(passages.weights, 0.9) * np.median(np.linalg.norm(rows, axis=1))
     bridge = np.vstack([bridge * np.quantile(passages.weights, 0.9), np.full(rows.shape[1], rarest)])
-    rows = passages.members[firsts] @ (rows * passages.weights[:, None])
-    scales = np.maximum(np.abs(rows).max(axis=1), np.float32(1e-9))
-    return TextTable(
-        passages.word_rows, as_bytes(rows / scales[:, None]), scales / 127, bridge.astype(np.float32)
-    )
+    rows = (passages.members[firsts] * passages.weights).tocsr() @ rows
+    scales = np.maximum(np.maximum(rows.max(axis=1), -rows.min(axis=1)), np.float32(1e-9))
+    rows /= scales[:, None]
+    return TextTable(passages.word_rows, as_bytes(rows), scales / 127, bridge.astype(np.float32))
 
 
 def _ones(rows: Any, columns: Any, shape: tuple[int, int]) -> Any:

@@ -1,7 +1,6 @@
 """A model as training or an import leaves it, and the steps from there to one that can be stored."""
 
 from dataclasses import dataclass, field, replace
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -17,7 +16,7 @@ from nearword.search.building.missing_parts import with_missing_parts
 from nearword.search.building.pair_counts import adjacent_table, count_adjacent, nearby_table
 from nearword.search.building.shoppers import Shoppers
 from nearword.search.building.teacher_fit import Taught, taught_rows, teacher_block
-from nearword.search.building.text_table import Passages, corpus_rows, passages_of, term_weights, text_table
+from nearword.search.building.text_table import corpus_rows, passages_of, term_weights, text_table
 from nearword.search.building.usage import blended, forms_of, slots_of, usage_of
 from nearword.text.forms import Forms
 from nearword.text.languages import Languages
@@ -94,18 +93,16 @@ class UnindexedModel:
         stored = StoredModel.build(self.embeddings, self.tokenizer, self.origin, self.languages, self.parts)
         if self.taught:
             stored = stored.plus(teacher_block(stored, self.taught))
+        stored = with_missing_parts(stored)
         if Sample not in stored.parts or stored.is_of_items:
-            return with_missing_parts(stored)
-        stored, text_rows = together(partial(with_missing_parts, stored), partial(self._text_rows, stored))
-        passages, rows = text_rows
+            return stored
+        # Not beside the neighbours' table: that would save little time, and add the two peaks of memory.
+        passages, width = passages_of(stored, stored.parts[Sample].tokens), self.origin["options"]["text_dim"]
+        rows = corpus_rows(stored, passages, width)
         if self.taught:
             rows = taught_rows(stored, passages, rows, self.taught)
         stored = stored.plus(*self.shoppers.parts(stored))
         return stored.plus(text_table(stored, passages, rows), term_weights(stored, passages))
-
-    def _text_rows(self, stored: StoredModel) -> tuple[Passages, Floats]:
-        passages = passages_of(stored, stored.parts[Sample].tokens)
-        return passages, corpus_rows(stored, passages, self.origin["options"]["text_dim"])
 
 
 def _extended(forms: Forms, words: int) -> Forms:
