@@ -129,9 +129,10 @@ def test_the_images_commands_install_and_serve_in_a_clean_environment(cluster, t
     variables = environment(**cluster.variables | cluster.settings, write_keys=key, port=port)
     variables |= {"PATH": f"{tmp_path}/venv/bin:{os.defpath}", "NUMBA_CACHE_DIR": f"{tmp_path}/numba"}
     variables.pop("PYTHONPATH", None)
+    # Both before either starts, since the second replaces the first one's files.
+    commands = {image: install(image, tmp_path / image, variables) for image in ("worker", "app")}
     processes = []
-    for image in ("worker", "app"):
-        command = install(image, tmp_path / image, variables)
+    for image, command in commands.items():
         process = subprocess.Popen(
             command, cwd=tmp_path, env=variables | {"NEARWORD_DATA_DIR": image + "-data"}
         )
