@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import nearword
-from nearword.evaluation.changes import compare
+from nearword.evaluation.changes import compare, rule_changes
 from nearword.evaluation.recent import Recent
 from nearword.model.parts import Sample
 
@@ -28,6 +28,7 @@ def precompile() -> None:
             model.embed([f"{a} {c}q"])
             model.analogy(a, b, c, method="mul")
             compare(model.stored, model.stored, True, Recent(), model.stored.parts[Sample].tokens)
+            rule_changes(model, model)
 
 
 if __name__ == "__main__":
