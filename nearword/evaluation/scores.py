@@ -119,7 +119,7 @@ def _corrections(model: Model, rows: Rows, resolve: Resolve) -> float:
 def stems(model: Model, text: str) -> list[str]:
     """Texts with the same stems find the same documents."""
     words = [part for token in model.stored.tokenizer.split(text) for part in token.split("-")]
-    return [stem or word for stem, word in zip(model.stored.languages.stems(words), words, strict=True)]
+    return model.stored.languages.stemmed(words)
 
 
 _SCORERS: dict[Kind, Callable[[Model, Rows, Resolve], float | None]] = {

@@ -78,7 +78,7 @@ class Engine:
             for part in _PARTS(token)
             if part not in _STOPPED
         ]
-        return [stem or part for stem, part in zip(self._languages.stems(parts), parts, strict=True)]
+        return self._languages.stemmed(parts)
 
 
 class Run(NamedTuple):

@@ -1,6 +1,5 @@
 """What a model knows of a spelling, as lookups ask it. It does not depend on the operator's lists."""
 
-import re
 from functools import cached_property
 
 from nearword.model.parts import HIDDEN, OFFERED, Codes, Lexicon, RareWords
@@ -8,11 +7,10 @@ from nearword.model.stored import StoredModel
 from nearword.search.caching import cached
 from nearword.search.spelling.speller import Speller
 from nearword.text.codes import code_key
-from nearword.text.tokenizer import Span, Tokenizer, tamed
+from nearword.text.tokenizer import PIECE, Span, Tokenizer, tamed
 
 _SMALL_CORPUS = 3_000_000  # tokens; in a larger one, many rare words are themselves misspelt
 _LEAST_ZIPF = 1.5
-_PIECES = re.compile(r"[^ \t-\r]+").finditer
 _CASED_WORDS = Tokenizer("words", lowercase=False)
 
 
@@ -58,7 +56,7 @@ class Words:
             return self.stored.tokenizer.spans(text, self.stored.phrases)
         return [
             Span(token, piece.start() + start, piece.start() + end)
-            for piece in _PIECES(tamed(text))
+            for piece in PIECE.finditer(tamed(text))
             for token, start, end in self.imported_spans(piece[0])
         ]
 

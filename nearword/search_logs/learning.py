@@ -1,6 +1,5 @@
 """Adds what a query log and clicks teach to a model."""
 
-import re
 from collections import Counter, defaultdict
 from dataclasses import replace
 from functools import cache
@@ -18,12 +17,12 @@ from nearword.search.building.shoppers import MOST_QUERIES, Shoppers, Synonym
 from nearword.search.building.text_table import passages_of
 from nearword.search.building.unindexed import UnindexedModel
 from nearword.search_logs.reading import Logs
+from nearword.text.codes import parts_of
 from nearword.text.letters import has_digit
 from nearword.text.secrets import replace_secrets
 
 _PLAIN_ZIPF = 2.5
 _WELL_KNOWN = 20  # uses; the corpus then has a say in a word's synonyms
-_PARTS = re.compile("[-_ ]").split
 
 
 def with_logs(model: UnindexedModel, logs: Logs, progress: Progress) -> UnindexedModel:
@@ -84,13 +83,13 @@ def _from_clicks(
 
     @cache
     def stems_of_token(token: str) -> list[str]:
-        parts = [part for part in _PARTS(token) if part]
+        parts = [part for part in parts_of(token) if part]
         ids = map(words.held, parts)
         heads = [
             part if at is None else stored.words[model.tables.context.families[at]]
             for part, at in zip(parts, ids, strict=True)
         ]
-        stems = [stem or head for stem, head in zip(stored.languages.stems(heads), heads, strict=True)]
+        stems = stored.languages.stemmed(heads)
         for stem, part in zip(stems, parts, strict=True):
             spellings[stem][part] = None
         return stems
@@ -118,10 +117,10 @@ def _from_clicks(
         is_doubtful = words.count(word) > 1 or stored.languages.zipf(synonym) < _PLAIN_ZIPF
         return not (is_brand and is_doubtful)
 
-    by_query, asked = defaultdict[Stems, Counter[Stems]](Counter), set[str]()
+    by_query = defaultdict[Stems, Counter[Stems]](Counter)
     for (query, text), count in clicks.items():
         by_query[stems_of(meant.get(query, ""))][stems_of(text)] += count
-    asked.update(part for query in meant.values() for part in _PARTS(query))
+    asked = {part for query in meant.values() for part in parts_of(query)}
     texts = {text for _, text in clicks}
     found_in = Counter(stem for text in texts for stem in stems_of(text))
     leads = Counter(stem for text in texts for stem in stems_of("".join(text.split()[:1])))

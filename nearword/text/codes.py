@@ -4,6 +4,7 @@ import re
 
 # Between two digits a sign means something: 1-1/2 is not 11/2.
 _LOOSE_SIGN = re.compile(r"(?<!\d)[-_.' ]|[-_.' ](?!\d)")
+parts_of = re.compile("[-_ ]").split  # of a hyphenated word or a phrase
 
 
 def code_key(text: str) -> str:

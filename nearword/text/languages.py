@@ -2,7 +2,6 @@
 
 import gzip
 import math
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -17,6 +16,8 @@ import Stemmer
 import wordfreq
 from numpy.typing import NDArray
 
+from nearword.text.codes import parts_of
+
 # What the engines' `stop` filter removes unless it is given a list.
 ENGLISH_STOP_WORDS = (
     "a an and are as at be but by for if in into is it no not of on or such that the their then there these "
@@ -28,7 +29,6 @@ _LEAST_SHARE, _FEWEST = 0.08, 3  # of a script's words that are common in its la
 _SCRIPTS = {"Kore": "Hang", "Jpan": "Hani", "Hans": "Hani", "Hira": "Hani", "Kana": "Hani"}
 _ALPHABETS = ["Latn", "Cyrl", "Hang", "Hani", "Hira", "Kana", "Arab", "Hebr", "Grek", "Deva", "Beng", "Taml"]
 _SCRIPT = regex.compile("|".join(rf"(?P<{name}>\p{{Script={name}}})" for name in _ALPHABETS)).match
-_PARTS = re.compile(r"[-_ ]").split
 GRAMMAR_ZIPF, _IN_USE_ZIPF = 6.0, 2.0
 _RIVAL_ENDINGS = {"а": ("ой", "ом")}  # no one Russian noun takes both
 
@@ -60,7 +60,7 @@ class Languages:
             return 0.0
         if frequency := _frequencies(code).get(word.casefold()):
             return math.log10(frequency) + 9
-        if word.isalpha() or len(parts := _PARTS(word)) == 1:
+        if word.isalpha() or len(parts := parts_of(word)) == 1:
             return 0.0
         return max(0.0, min(map(self.zipf, parts)) - 1)
 
@@ -88,6 +88,10 @@ class Languages:
         stemmers = {script: _stemmer(code) for script, code in self.codes.items()}
         chosen = (stemmers.get(_script(word[:1])) for word in words)
         return [stem.stemWord(word.lower()) if stem else "" for stem, word in zip(chosen, words, strict=True)]
+
+    def stemmed(self, words: Sequence[str]) -> list[str]:
+        """Each word's stem, or the word itself where it has no stemmer."""
+        return [stem or word for stem, word in zip(self.stems(words), words, strict=True)]
 
 
 @lru_cache(1 << 14)

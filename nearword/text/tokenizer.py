@@ -20,7 +20,8 @@ _GRAPHEME = regex.compile(r"\X")
 _PILES = regex.compile(
     r"(?<=[\p{M}\p{Cf}\uff9e\uff9f]{30})[\p{M}\p{Cf}\uff9e\uff9f]+|\p{Regional_Indicator}{30,}"
 )
-pieces = re.compile(r"[^ \t-\r]+").findall  # what stands between white space
+PIECE = re.compile(r"[^ \t-\r]+")  # what stands between white space
+pieces = PIECE.findall
 
 
 class Span(NamedTuple):

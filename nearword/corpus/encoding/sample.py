@@ -31,6 +31,11 @@ def sampled(tokens: Ids, most: int) -> Ids:
     return joined[(joined != BREAK) | np.append(False, joined[:-1] != BREAK)]
 
 
+def uses_in(tokens: Ids, words: int) -> NDArray[np.int64]:
+    """How often each of so many words occurs."""
+    return np.bincount(tokens - BREAK, minlength=words + 1)[1:]
+
+
 def renumbered(tokens: Ids, new_ids: NDArray[np.intp]) -> Ids:
     """In another model's ids, without the words whose new id is -1."""
     ids = np.append(new_ids, BREAK).astype(np.int32)[tokens]

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from nearword.corpus.encoding.sample import uses_in
 from nearword.embeddings import Floats
 from nearword.linalg import as_bytes, count_weights, principal_axes, unit_rows, whitened, whitening
 from nearword.model.index.codes import flat_codes
@@ -81,5 +82,5 @@ def _boundness(stored: StoredModel, is_content: NDArray[np.bool_]) -> Floats:
     )
     for words, others in ((firsts, table.seconds), (table.seconds, firsts)):
         np.maximum.at(most, words, table.counts * is_content[others])
-    uses = np.bincount(stored.parts[Sample].tokens + 1, minlength=len(most) + 1)[1:]
+    uses = uses_in(stored.parts[Sample].tokens, len(most))
     return (np.maximum(most / (uses + 2) - _FREE_SHARE, 0) / (1 - _FREE_SHARE)).astype(np.float32)

@@ -4,7 +4,6 @@ A family's row is its place in a truncated SVD of the passages, which says what 
 word vector, which says what it is like. Each alone finds documents worse than the two together.
 """
 
-import re
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,6 +16,7 @@ from nearword.model.parts import ClickSynonyms, Lexicon, TermWeights, TextTable
 from nearword.model.stored import StoredModel
 from nearword.search.building.usage import VECTOR_POWER
 from nearword.search.text_vectors import hashed_rows
+from nearword.text.codes import parts_of
 from nearword.text.forms import Forms
 
 _MOST_ROWS = 60_000
@@ -24,7 +24,6 @@ _SVD_ENTRIES = 1_000_000
 _VECTOR_SHARE, _VECTOR_WEIGHT = 0.25, 0.6  # of a row's numbers, and beside the SVD's 1
 _PRIOR_PASSAGES, _PRIOR_BURSTINESS, _MOST_BURSTINESS = 2, 1.2, 4
 _COMMON_ZIPF, _COMMON_DISCOUNT = 5.0, 0.1
-_PARTS = re.compile("[-_ ]").split
 
 
 class Passages(NamedTuple):
@@ -35,6 +34,11 @@ class Passages(NamedTuple):
     counts: Any  # passages by rows
     burstiness: Floats  # a word that recurs in its passages is what they are about
     weights: Floats  # of a row in a text
+
+    @property
+    def firsts(self) -> Ids:
+        """Each row's commonest word."""
+        return np.unique(self.word_rows, return_index=True)[1][-len(self.weights) :].astype(np.int32)
 
     def weighted(self, counts: Any) -> Any:
         weighted = counts.copy()
@@ -55,7 +59,7 @@ def passages_of(stored: StoredModel, tokens: Ids) -> Passages:
         (at, part)
         for at, word in enumerate(words)
         if not word.isalnum()
-        for part in _PARTS(word)
+        for part in parts_of(word)
         if part != word
     ]
     owners = np.array([*range(len(words)), *(at for at, _ in parts)])
@@ -87,14 +91,14 @@ def term_weights(stored: StoredModel, passages: Passages) -> TermWeights:
 
 
 def corpus_rows(stored: StoredModel, passages: Passages, width: int) -> Floats:
-    counts, size = passages.counts, len(passages.weights)
+    counts = passages.counts
     matrix = passages.weighted(counts[: np.searchsorted(counts.indptr, _SVD_ENTRIES)])
     matrix.data /= np.repeat(np.sqrt(matrix.power(2).sum(axis=1)), np.diff(matrix.indptr))
     transform = whitening(stored.units, stored.counts, VECTOR_POWER, int(_VECTOR_SHARE * width))
     topics = singular_vectors(matrix, width - transform.shape[1])[0]
     topics /= np.linalg.norm(topics, axis=1, keepdims=True) + np.float32(0.02)
     # What the SVD leaves unsaid of a rare word is filled from its spelling, so that it still matches itself.
-    firsts = np.unique(passages.word_rows, return_index=True)[1][-size:]
+    firsts = passages.firsts
     unsaid = np.sqrt(np.maximum(0, np.float32(0.5) - np.einsum("ij,ij->i", topics, topics)))
     topics += (
         hashed_rows(stored.words.take(firsts.tolist()), topics.shape[1])
@@ -113,11 +117,12 @@ def by_row(passages: Passages, counts: Any, vectors: Floats) -> Floats:
 
 
 def text_table(stored: StoredModel, passages: Passages, rows: Floats) -> TextTable:
-    firsts = np.unique(passages.word_rows, return_index=True)[1][-len(rows) :]
+    firsts = passages.firsts
     units = stored.units[firsts[:20_000]]
     bridge = np.linalg.solve(units.T @ units + np.eye(units.shape[1]), units.T @ rows[: len(units)])
-    rarest = np.quantile(passages.weights, 0.9) * np.median(np.linalg.norm(rows, axis=1))
-    bridge = np.vstack([bridge * np.quantile(passages.weights, 0.9), np.full(rows.shape[1], rarest)])
+    rare_weight = np.quantile(passages.weights, 0.9)
+    rarest = rare_weight * np.median(np.linalg.norm(rows, axis=1))
+    bridge = np.vstack([bridge * rare_weight, np.full(rows.shape[1], rarest)])
     rows = (passages.members[firsts] * passages.weights).tocsr() @ rows
     scales = np.maximum(np.maximum(rows.max(axis=1), -rows.min(axis=1)), np.float32(1e-9))
     rows /= scales[:, None]

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from nearword.corpus.encoding.sample import uses_in
 from nearword.embeddings import Counts, Floats, Ids
 from nearword.linalg import (
     as_bytes,
@@ -52,7 +53,7 @@ def slots_of(adjacent: Any, sample: Ids, words: Sequence[str], languages: Langua
     """Words between the same words fill the same slot: `sofa` and `loveseat`, but not `leather`."""
     if not adjacent.nnz:
         return None
-    roles = _roles(adjacent, np.bincount(sample + 1, minlength=len(words) + 1)[1:], words, languages)
+    roles = _roles(adjacent, uses_in(sample, len(words)), words, languages)
     return unit_rows(np.hstack([_next_words(adjacent), np.float32(_ROLE_SHARE) * roles]))
 
 
