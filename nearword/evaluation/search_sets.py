@@ -6,7 +6,15 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from nearword.corpus.reading.columns import COUNT, DOCUMENT_ID, GRADE, QUERY, QUERY_ID, read_columns
+from nearword.corpus.reading.columns import (
+    COUNT,
+    DOCUMENT_ID,
+    GRADE,
+    QUERY,
+    QUERY_ID,
+    read_columns,
+    read_count,
+)
 from nearword.corpus.reading.readers import CorpusFile, Reader
 from nearword.errors import InvalidInput, TooLarge
 from nearword.limits import Limits
@@ -64,7 +72,7 @@ def _rows(files: Sequence[CorpusFile], texts: dict[str, str], limits: Limits) ->
             if has_grades:
                 grades[text, id.strip()] = _number(grade, number)
             else:
-                clicks[text, id.strip()] += int(_number(count or "1", number))
+                clicks[text, id.strip()] += read_count(count) or int(_number(count, number))
         if len(grades) + len(clicks) > _MOST_ROWS:
             raise TooLarge("upload_too_large", f"A set may hold up to {_MOST_ROWS:,} judgments. Send a part.")
     grades |= {

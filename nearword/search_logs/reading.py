@@ -1,12 +1,11 @@
 """Reads a query log and clicks."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from nearword.corpus.reading.columns import COUNT, DOCUMENT_ID, QUERY, Columns, read_columns
+from nearword.corpus.reading.columns import COUNT, DOCUMENT_ID, QUERY, Columns, read_columns, read_count
 from nearword.corpus.reading.readers import CorpusFile, Reader
 from nearword.errors import InvalidInput
 from nearword.search.building.shoppers import MOST_QUERIES
@@ -106,13 +105,8 @@ def _counted(
 
 
 def _number(cell: str, row: int, part: str) -> int:
-    if cell.isdecimal() and len(cell) < 16:
-        return int(cell)
-    # A spreadsheet may group thousands, or add a fraction of zero.
-    if whole := re.fullmatch(r"\s*(\d{1,3}(?:[,. \xa0\u202f']\d{3}){1,4}|\d{0,15})(?:[.,]0{1,2})?\s*", cell):
-        return int(re.sub(r"\D", "", whole[1]) or 1)
-    if re.fullmatch(r"\d([.,]\d{1,15})?[eE]\+?(0?\d|1[0-4])", cell):
-        return round(float(cell.replace(",", ".")))
+    if (count := read_count(cell)) is not None:
+        return count
     raise InvalidInput(
         f"bad_{part}", f"Row {row:,} of the {part} has the count {cell[:12]!r}, which is no whole number."
     )

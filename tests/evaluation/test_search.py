@@ -2,7 +2,9 @@ import ir_measures
 import pytest
 
 import nearword
+from nearword.corpus.reading.readers import CorpusFile, Reader
 from nearword.evaluation.search import judged, runs
+from nearword.evaluation.search_sets import read_search_set
 from tests.support.catalogue import RECORDS, judgments, shop, write_records
 
 ROWS = [row | {"grade": 1 + at % 3} for at, row in enumerate(judgments())]
@@ -93,3 +95,24 @@ def test_whole_query_corrections(tmp_path):
         "total": 2,
         "coverage": 1,
     }
+
+
+@pytest.mark.parametrize(
+    ("count", "grade"),
+    [
+        ("1200", 11),
+        ("1,200", 11),
+        ("1.200", 11),
+        ("1 200", 11),
+        ("1.2E+03", 11),
+        ("", 1),
+        ("0", 0),
+        ("0.500", 0),
+    ],
+)
+def test_a_count_of_clicks_is_read_as_a_spreadsheet_writes_it(tmp_path, count, grade):
+    (clicks := tmp_path / "clicks.csv").write_text(f'query,id,count\nladder,p1,"{count}"\nstool,p2,3\n')
+    files = (
+        [CorpusFile(path, path.name)] for path in (clicks, write_records(tmp_path / "all.jsonl", RECORDS))
+    )
+    assert read_search_set(*files, [], Reader())["rows"] == [["ladder", "p1", grade], ["stool", "p2", 2]]

@@ -157,3 +157,16 @@ def _cells(batch: Batch, spellings: list[str]) -> list[str]:
         if len(columns) == 1
         else [next(filter(None, row), "") for row in zip(*columns, strict=True)]
     )
+
+
+def read_count(cell: str) -> int | None:
+    """1 for an empty cell, and None for one that holds no whole number."""
+    if cell.isdecimal() and len(cell) < 16:
+        return int(cell)
+    # A spreadsheet may group thousands, add a fraction of zero, or write an exponent.
+    grouped = r"[1-9]\d{0,2}(?:[,. \xa0\u202f']\d{3}){1,4}"
+    if whole := re.fullmatch(rf"\s*({grouped}|\d{{0,15}})(?:[.,]0{{1,2}})?\s*", cell):
+        return int(re.sub(r"\D", "", whole[1]) or 1)
+    if re.fullmatch(r"\d([.,]\d{1,15})?[eE]\+?(0?\d|1[0-4])", cell):
+        return round(float(cell.replace(",", ".")))
+    return None
