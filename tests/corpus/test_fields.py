@@ -152,3 +152,30 @@ def test_parquet_columns_of_other_types_do_not_get_in_the_way(read):
     }
     pq.write_table(pa.table(columns), data := io.BytesIO())
     assert read(data.getvalue()) == [["red", "car", "wash", "it", "cold", "soft", "cotton"]]
+
+
+PEOPLE = ["Ann Lee", "Bo Chan", "Cy Young"]
+ADDRESSES = [f"12 North {tree} Street, Flat B, West Palm Beach, Florida" for tree in ("Elm", "Oak", "Ash")]
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        *((name, PEOPLE) for name in ("shipping_name", "recipient", "Billing Name", "contactPerson")),
+        *((name, ADDRESSES) for name in ("shipping_address", "Address Line 1", "ship_to", "street")),
+    ],
+)
+def test_names_and_addresses_are_read_only_when_asked_for(read, name, values):
+    data = table([{"review": text, name: value} for text, value in zip(TEXTS, values, strict=True)])
+    assert read(data) == DOCUMENTS
+    assert len(read(data, field=(name,))) == 3
+    with pytest.raises(InvalidInput, match="not obvious"):
+        read(table([{"stars": 5, name: value} for value in values]))
+
+
+@pytest.mark.parametrize(
+    "name", ["customer_review", "shipping_description", "delivery_notes", "user_comment"]
+)
+def test_what_people_write_is_prose(read, name):
+    read(table([{"title": "Saw", name: text} for text in ("very sharp", "came late", "too small")]))
+    assert read.reader.fields == ["title", name]

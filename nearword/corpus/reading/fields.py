@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from nearword.corpus.reading import baskets
 from nearword.corpus.reading.options import ReadOptions
-from nearword.corpus.reading.prose import gaps, is_prose, sample_text
+from nearword.corpus.reading.prose import gaps, is_personal, is_prose, sample_text
 from nearword.corpus.reading.records import OWN, Batch, Unreadable, as_ids, folded, listed, rest_of, texts_of
 from nearword.errors import InvalidInput
 
@@ -156,7 +156,13 @@ class _Choice:
         arrays = [path for path in samples if path in self._arrays and "." not in "".join(samples[path])]
         items = baskets.item_fields(samples) if self._options.group_by else []
         for candidates in (items, wordy, arrays, strings, list(samples)):
-            if len(candidates) == 1:
+            if len(candidates) != 1:
+                continue
+            if (
+                candidates[0] in (*items, *arrays)
+                or len(self._samples) == 1
+                or not is_personal(candidates[0])
+            ):
                 return candidates[0]
         raise _unclear(f"It is not obvious which field of {self._file} holds the text", self.seen)
 

@@ -13,9 +13,14 @@ _LINK = re.compile(r"(?<!\S)(?=\S*?(://|\w@\w|\.(jpe?g|png|gif|webp)\b))\S+", re
 _LETTER, _DIGIT = re.compile(r"[^\W\d]"), re.compile(r"[\d\ufffd]")
 _TEXT_NAME = re.compile(r"(title|description|summary|body|text|content)(html)?$|^(source|product|item)?name$")
 _PERSONAL_NAME = re.compile(
-    r"author|user|customer|reviewer|creator|owner|(first|last|full)name|address|street"
+    r"author|user|customer|reviewer|creator|owner|recipient|sender|buyer|address|street"
+    r"|(first|middle|last|full|given|family|sur|nick)name"
+    r"|(shipping|billing|delivery|(ship|bill)to|contact|client|person|employee|patient|guest|passenger|member"
+    r"|holder|payer|payee|receiver|consignee|assignee)s?(name|city|company|$)"
 )
-_SHORT = 4  # gaps
+_ADDRESS = re.compile(r"(addr|address|addresses|street)(lines?|text|full)?\d*$|(ship|bill|deliver)to$")
+_WRITING = re.compile(r"(review|comment|feedback|message|note|instruction)s?$")  # by a person, not about one
+_SHORT, _LONGEST_ADDRESS = 4, 20  # gaps; a longer `address` is a speech
 _MOST_JUDGED = 200
 
 
@@ -40,9 +45,17 @@ def is_prose(path: str, texts: list[str]) -> bool:
     counts, different = gaps(texts), len(set(texts))
     if not counts:
         return False
+    if _ADDRESS.search(squeezed(path)):
+        return fmean(counts) > _LONGEST_ADDRESS
     if _TEXT_NAME.search(squeezed(path)):
         return True
     if 5 * sum(map(bool, counts)) < min(different, _MOST_JUDGED):
         return False
-    is_label = 2 * different <= len(texts) or _PERSONAL_NAME.search(squeezed(path))  # such as `in stock`
+    is_label = 2 * different <= len(texts) or is_personal(path)  # such as `in stock`
     return not is_label or fmean(counts) >= _SHORT
+
+
+def is_personal(path: str) -> bool:
+    """Whether the field's name says that it holds who someone is, or where they live."""
+    name = squeezed(path)
+    return bool(_PERSONAL_NAME.search(name) or _ADDRESS.search(name)) and not _WRITING.search(name)
