@@ -136,3 +136,24 @@ def test_items_take_no_option_for_words(option):
 
 def test_a_comment_above_lines_of_arrays(read):
     assert read(b"// saved today\n" + jsonl(BASKETS), name="baskets.jsonl") == TOKENS
+
+
+@pytest.mark.parametrize("stray", ",;|")
+def test_a_stray_separator_does_not_make_each_basket_one_item(read, stray):
+    chance, foods = random.Random(0), ["milk", "bread", "eggs", "tea", "jam", "rice"]
+    baskets = [*(chance.sample(foods, 3) for _ in range(90)), [f"nuts{stray}salted", "milk"]]
+    assert read("\n".join(map(" ".join, baskets)), items=True) == baskets
+
+
+def test_orders_that_are_mostly_of_one_item_keep_its_name_whole(read):
+    found = read("whole milk\nrye bread\ngreen tea\n" * 30 + "green tea,jam\n", items=True)
+    assert (found[0], found[-1]) == (["whole_milk"], ["green_tea", "jam"])
+
+
+def test_baskets_whose_separator_is_unclear_are_refused(read):
+    lines = ["milk bread eggs"] * 90 + ["nuts,salted milk"]
+    with pytest.raises(InvalidInput, match="not clear which separates"):
+        read("\n".join(lines), items=True)
+    with pytest.raises(InvalidInput, match="not clear which separates"):
+        nearword.train(lines, items=True, device="cpu")
+    assert read(",\n".join(lines), items=True)[0] == ["milk_bread_eggs"]

@@ -27,6 +27,7 @@ _ONE = (
     re.compile(r"(item|product|article)(name|description)?$"),
 )
 _BATCH_ROWS = 1000
+_RARE = 10  # a separator is in doubt if so many baskets have only spaces for each that has it
 _SEPARATORS = "\t;|,"
 _NO_BASKET = re.compile(r"sep=.$|# |```")
 
@@ -107,7 +108,7 @@ def basket_rows(rows: Iterable[list[str]]) -> Iterator[Batch]:
 
 
 def splitter(values: list[Any]) -> Splitter:
-    """For texts that each hold a basket: the separator that most of them have, or else white space."""
+    """For texts that each hold a basket: their commonest separator, or else white space."""
     sample = [value for value in values if type(value) is str]
     uses = Counter(each for text in sample for each in _SEPARATORS if each in text.strip())
     if not uses:
@@ -116,6 +117,8 @@ def splitter(values: list[Any]) -> Splitter:
     # As in `order7,A1 B2`. Names such as `whole milk` do not have a digit in each word.
     spaced = [words for text in sample for cell in text.split(separator) if len(words := cell.split()) > 1]
     ids_apart = 10 * sum(all(re.search(r"\d", word) for word in words) for words in spaced) > 9 * len(spaced)
+    if not ids_apart and _is_stray(separator, sample):
+        return str.split
 
     def split(text: str) -> list[str]:
         if (text := text.strip()).startswith("[") and text.endswith("]"):  # a list, as pandas writes it
@@ -134,6 +137,30 @@ def basket_texts(values: list[Any], split: Splitter | None) -> list[str]:
     """Each value's items as tokens. Without `split`, a value that is one string is one item."""
     items = (split(v) if split and type(v) is str else parts_of(v) for v in values)
     return as_ids([" ".join(filter(None, map("_".join, map(str.split, basket)))) for basket in items])
+
+
+def _is_stray(separator: str, sample: list[str]) -> bool:
+    """Whether spaces part the items after all. Alone, `whole milk` may be one item or two."""
+    separated = [text for text in sample if separator in text.strip()]
+    spaced = [
+        words
+        for text in sample
+        if separator not in text.strip() and len(words := tuple(text.split())) > 1 and text[0] not in '["'
+    ]
+    if len(spaced) < _RARE * len(separated):
+        return False
+    names = {tuple(cell.split()) for text in separated for cell in text.split(separator)} & set(spaced)
+    # A few items make many baskets, and stand anywhere in them. The words of names do neither.
+    firsts, others = {words[0] for words in spaced}, {word for words in spaced for word in words[1:]}
+    mixes = len(set(spaced)) > len(firsts | others) and 2 * len(firsts & others) > len(firsts)
+    if mixes and not names:
+        return True
+    if len(names) > (1 if mixes else 0):
+        return False
+    raise Unreadable(
+        f"has {separator!r} in a few baskets and only spaces in most, so it is not clear which separates the "
+        f"items. Put {separator!r} after every item, or write each basket as a list"
+    )
 
 
 def _check_are_baskets(rows: list[list[str]]) -> None:

@@ -17,7 +17,7 @@ from nearword.corpus.reading.records import Batch, Unreadable
 from nearword.corpus.reading.sheet_records import sheet_batches
 from nearword.corpus.reading.table_layout import SAMPLE_ROWS, Layout, find_layout
 from nearword.corpus.reading.table_records import UnevenRow, table_batches
-from nearword.errors import TooLarge
+from nearword.errors import InvalidInput, TooLarge
 from nearword.limits import Limits
 from nearword.progress import Progress, no_progress
 
@@ -73,7 +73,10 @@ class Reader:
         """Each text is one document. With `items`, it may be a list of them."""
         if self.options.items:
             texts = iter(texts)
-            split = baskets.splitter(sample := list(islice(texts, SAMPLE_ROWS)))
+            try:
+                split = baskets.splitter(sample := list(islice(texts, SAMPLE_ROWS)))
+            except Unreadable as error:
+                raise InvalidInput("bad_corpus", f"The corpus {error}.") from error
             texts = (baskets.basket_texts([text], split)[0] for text in chain(sample, texts))
         batch, size = [], 0
         for text in texts:
