@@ -12,6 +12,7 @@ from nearword.corpus.reading.columns import (
     GRADE,
     QUERY,
     QUERY_ID,
+    YES_OR_NO,
     read_columns,
     read_count,
 )
@@ -24,6 +25,7 @@ _MOST_ROWS = 2_000_000
 _JUDGMENTS = {"query": QUERY, "query_id": QUERY_ID, "id": DOCUMENT_ID, "grade": GRADE, "count": COUNT}
 _HEADERLESS = (["query", "id"], ["query", "id", "grade"], ["query_id", "", "id", "grade"])
 _GRADE_NAMES = {"exact": 2, "substitute": 1, "partial": 1, "complement": 0, "irrelevant": 0, "relevant": 1}
+_GRADE_NAMES |= {"not relevant": 0, **YES_OR_NO}
 _TOPIC = re.compile(r"<num>\D*(\d+).*?<title>(?:\s*Topic:)?([^<]*)", re.DOTALL | re.IGNORECASE)
 
 

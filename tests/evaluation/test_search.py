@@ -6,6 +6,7 @@ from nearword.corpus.reading.readers import CorpusFile, Reader
 from nearword.evaluation.search import judged, runs
 from nearword.evaluation.search_sets import read_search_set
 from tests.support.catalogue import RECORDS, judgments, shop, write_records
+from tests.support.writers import WRITERS
 
 ROWS = [row | {"grade": 1 + at % 3} for at, row in enumerate(judgments())]
 QUERY_IDS = {
@@ -116,3 +117,17 @@ def test_a_count_of_clicks_is_read_as_a_spreadsheet_writes_it(tmp_path, count, g
         [CorpusFile(path, path.name)] for path in (clicks, write_records(tmp_path / "all.jsonl", RECORDS))
     )
     assert read_search_set(*files, [], Reader())["rows"] == [["ladder", "p1", grade], ["stool", "p2", 2]]
+
+
+def judged_rows(folder, data):
+    (folder / "judgments").write_bytes(data)
+    files = (folder / "judgments", write_records(folder / "all.jsonl", RECORDS[:5]))
+    return read_search_set(*([CorpusFile(path, path.name)] for path in files), [], Reader())["rows"]
+
+
+@pytest.mark.parametrize("write", WRITERS)
+@pytest.mark.parametrize("column", ["label", "relevant", "clicks"])
+@pytest.mark.parametrize(("yes", "no"), [(True, False), ("TRUE", "FALSE"), ("Yes", "no")])
+def test_a_judgment_may_be_yes_or_no(tmp_path, write, column, yes, no):
+    data = write([{"query": "ladder", "id": "p1", column: yes}, {"query": "ladder", "id": "p2", column: no}])
+    assert judged_rows(tmp_path, data) == [["ladder", "p1", 1], ["ladder", "p2", 0]]

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
+from typing import Any
 
 from nearword.corpus.reading.archives import CorpusFile, Unpacker
 from nearword.corpus.reading.contents import RECORD_FORMATS, Content
@@ -31,8 +32,20 @@ DOCUMENT_ID = (
     "sku",
     "id",
 )
-GRADE = ("grade", "relevance", "rel", "rating", "score", "label", "judgment", "judgement")
+GRADE = (
+    "grade",
+    "relevance",
+    "rel",
+    "rating",
+    "relevant",
+    "is relevant",
+    "score",
+    "label",
+    "judgment",
+    "judgement",
+)
 COUNT = ("count", "frequency", "freq", "searches", "total searches", "clicks", "n")
+YES_OR_NO = {"true": 1, "yes": 1, "y": 1, "false": 0, "no": 0, "n": 0}
 
 Columns = dict[str, list[str]]
 
@@ -151,12 +164,19 @@ class _ColumnReader:
 
 
 def _cells(batch: Batch, spellings: list[str]) -> list[str]:
-    columns = [texts_of(batch.column(name)) for name in spellings] or [[""] * batch.size]
+    columns = [_texts(batch.column(name)) for name in spellings] or [[""] * batch.size]
     return (
         columns[0]
         if len(columns) == 1
         else [next(filter(None, row), "") for row in zip(*columns, strict=True)]
     )
+
+
+def _texts(values: list[Any]) -> list[str]:
+    """True and false are no text in a corpus, but here they are answers."""
+    if bool in set(map(type, values)):
+        values = [str(value) if type(value) is bool else value for value in values]
+    return texts_of(values)
 
 
 def read_count(cell: str) -> int | None:
@@ -169,4 +189,4 @@ def read_count(cell: str) -> int | None:
         return int(re.sub(r"\D", "", whole[1]) or 1)
     if re.fullmatch(r"\d([.,]\d{1,15})?[eE]\+?(0?\d|1[0-4])", cell):
         return round(float(cell.replace(",", ".")))
-    return None
+    return YES_OR_NO.get(cell.strip().lower())
