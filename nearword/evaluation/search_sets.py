@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from nearword.corpus.reading.columns import (
-    COUNT,
+    CLICK_COUNT,
     DOCUMENT_ID,
     GRADE,
     QUERY,
@@ -22,7 +22,7 @@ from nearword.limits import Limits
 from nearword.text.secrets import without_secrets
 
 _MOST_ROWS = 2_000_000
-_JUDGMENTS = {"query": QUERY, "query_id": QUERY_ID, "id": DOCUMENT_ID, "grade": GRADE, "count": COUNT}
+_JUDGMENTS = {"query": QUERY, "query_id": QUERY_ID, "id": DOCUMENT_ID, "grade": GRADE, "count": CLICK_COUNT}
 _HEADERLESS = (["query", "id"], ["query", "id", "grade"], ["query_id", "", "id", "grade"])
 _GRADE_NAMES = {"exact": 2, "substitute": 1, "partial": 1, "complement": 0, "irrelevant": 0, "relevant": 1}
 _GRADE_NAMES |= {"not relevant": 0, **YES_OR_NO}

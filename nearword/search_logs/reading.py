@@ -5,7 +5,15 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from nearword.corpus.reading.columns import COUNT, DOCUMENT_ID, QUERY, Columns, read_columns, read_count
+from nearword.corpus.reading.columns import (
+    CLICK_COUNT,
+    COUNT,
+    DOCUMENT_ID,
+    QUERY,
+    Columns,
+    read_columns,
+    read_count,
+)
 from nearword.corpus.reading.readers import CorpusFile, Reader
 from nearword.errors import InvalidInput
 from nearword.search.building.shoppers import MOST_QUERIES
@@ -51,7 +59,7 @@ class Logs:
                 raise InvalidInput("bad_queries", "The query log holds no words. Check its `query` column.")
             report["queries"] = {"rows": rows, "kept": len(asked)}
         if clicks:
-            columns = {"query": QUERY, "id": DOCUMENT_ID, "count": COUNT, "text": _TEXT}
+            columns = {"query": QUERY, "id": DOCUMENT_ID, "count": CLICK_COUNT, "text": _TEXT}
             batches = read_columns(clicks, columns, ["query", "id|text"], limits, progress=reader.progress)
             keyed, rows = _counted(
                 batches,

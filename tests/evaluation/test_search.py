@@ -131,3 +131,8 @@ def judged_rows(folder, data):
 def test_a_judgment_may_be_yes_or_no(tmp_path, write, column, yes, no):
     data = write([{"query": "ladder", "id": "p1", column: yes}, {"query": "ladder", "id": "p2", column: no}])
     assert judged_rows(tmp_path, data) == [["ladder", "p1", 1], ["ladder", "p2", 0]]
+
+
+def test_clicks_are_graded_by_clicks_and_not_by_searches(tmp_path):
+    data = b"query,id,searches,clicks\nladder,p1,900,2\nladder,p2,900,0\n"
+    assert judged_rows(tmp_path, data) == [["ladder", "p1", 2], ["ladder", "p2", 0]]

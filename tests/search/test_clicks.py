@@ -101,3 +101,14 @@ def test_a_log_from_a_spreadsheet_keeps_its_counts_and_loses_its_total(tmp_path)
 def test_a_log_with_no_words_is_refused(tmp_path, text):
     with pytest.raises(nearword.NearwordError, match="query log holds no words"):
         read_log(tmp_path / "log.csv", text)
+
+
+def read_both(path, data, reader=None):
+    path.write_bytes(data)
+    files = [CorpusFile(path, path.name)]
+    return Logs.read(files, files, reader or Reader(), [])
+
+
+def test_a_log_counts_searches_and_clicks_count_clicks(tmp_path):
+    logs = read_both(tmp_path / "log.csv", b"query,title,searches,clicks\nsofa,Red couch,900,2\n")
+    assert (logs.queries, logs.clicks) == ({"sofa": 900}, {("sofa", "Red couch"): 2})

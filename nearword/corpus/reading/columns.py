@@ -45,6 +45,7 @@ GRADE = (
     "judgement",
 )
 COUNT = ("count", "frequency", "freq", "searches", "total searches", "clicks", "n")
+CLICK_COUNT = ("clicks", "click count", "total clicks", *(name for name in COUNT if name != "clicks"))
 YES_OR_NO = {"true": 1, "yes": 1, "y": 1, "false": 0, "no": 0, "n": 0}
 
 Columns = dict[str, list[str]]
