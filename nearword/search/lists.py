@@ -13,6 +13,7 @@ class Lists:
     def __init__(self, stored: StoredModel, lists: Mapping[str, Any]) -> None:
         self._stored, self._families = stored, stored.parts[Forms].families.data
         self.blocked = set(map(self.key, lists.get("block", ())))
+        self._blocked_lengths = {term.count(" ") + 1 for term in self.blocked}  # in words
         self.corrections = {self.key(typed): meant for typed, meant in lists.get("corrections", ())}
         self._rejected = {self._pair(self.key(a), self.key(b)) for a, b in lists.get("reject", ())}
         self.removes = bool(self.blocked or self._rejected)
@@ -33,8 +34,10 @@ class Lists:
         """Whether `offered` may be shown for `word`. A rejected pair takes its words' other forms along."""
         if not self.removes:
             return True
-        if offered in self.blocked or not self.blocked.isdisjoint(offered.split()):
-            return False
+        words = offered.split()
+        for length in self._blocked_lengths:
+            if any(" ".join(words[at : at + length]) in self.blocked for at in range(len(words))):
+                return False
         return self._pair(word, offered) not in self._rejected
 
     def allowed(self, word: str, offered: Iterable[str]) -> list[str]:

@@ -70,3 +70,11 @@ def test_an_accepted_pair_leads_one_way_in_every_call():
 def test_the_review_file_holds_no_formula(formula):
     pairs = shop().with_lists({"accept": [[formula, formula]]}).synonyms(limit=1)
     assert write_review(pairs, None).splitlines()[1].startswith(f"'{formula},'{formula},accepted")
+
+
+def test_a_blocked_phrase_is_not_offered_inside_a_longer_text():
+    model = shop().with_lists({"block": ["Folding ladder"]})
+    assert "werner folding ladder" in dict(shop().complete("werner folding lad"))
+    assert "werner folding ladder" not in dict(model.complete("werner folding lad"))
+    assert not model.complete("folding ladder alu")
+    assert "werner aluminum ladder" in dict(model.complete("werner aluminum lad"))
