@@ -262,3 +262,17 @@ def test_where_blocks_end_changes_nothing(read, monkeypatch, size):
 def test_bad_options_are_refused_at_once(options):
     with pytest.raises(InvalidInput, match=next(iter(options))):
         ReadOptions(**options)
+
+
+@pytest.mark.parametrize(
+    "whole",
+    [
+        {"train": RECORDS[:3], "test": [{"id": 3, "text": text} for text in TEXTS[3:]]},
+        {"train": RECORDS[:2], "dev": RECORDS[2:4], "test": RECORDS[4:]},
+        {"train": {"rows": RECORDS[:1]}, "test": {"rows": RECORDS[1:]}},
+    ],
+)
+def test_arrays_of_like_records_are_all_read_and_others_are_counted(read, whole):
+    data = json.dumps(whole | {"licences": [{"id": 1, "name": "CC"}]})
+    assert read(data) == read(data, field=("text",)) == DOCUMENTS
+    assert read.reader.skipped == {"outside_records": 1}

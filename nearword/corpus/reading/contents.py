@@ -90,7 +90,7 @@ class Content:
         elif self.format == "xml":
             yield from self._xml()
         else:
-            yield from json_batches(self.text(), self.head, fields, self.limits.record_bytes)
+            yield from json_batches(self.text(), self.head, fields, self.limits.record_bytes, self.skipped)
 
     def sheets(self, wanted: Collection[str]) -> Iterator[tuple[Layout, Rows]]:
         with self.source.seekable() as file:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator
 from itertools import chain, islice
 from typing import IO, Any
@@ -32,11 +33,13 @@ def looks_like_json(head: str) -> bool:
     return bool(_START.match(head)) or 2 * sum(bool(_OBJECT_LINE.match(line)) for line in lines) > len(lines)
 
 
-def json_batches(text: IO[str], head: str, fields: Collection[str], longest: int) -> Iterator[Batch]:
+def json_batches(
+    text: IO[str], head: str, fields: Collection[str], longest: int, skipped: Counter[str]
+) -> Iterator[Batch]:
     blocks: Iterator[list[Any]] = filter(None, _values(text, not _LINES_OF_LISTS.match(head), longest))
     first = list(islice(blocks, 2))
     if list(map(len, first)) == [1] and isinstance(first[0][0], dict) and head.lstrip().startswith("{"):
-        first = [_unwrapped(first[0][0], fields)]
+        first = [_unwrapped(first[0][0], fields, skipped)]
     return map(batch_of, chain(first, blocks))
 
 
@@ -89,18 +92,41 @@ def _whole_lines(data: str, open_arrays: bool) -> tuple[list[Any], int]:
     return ([], 0) if open_arrays and list in set(map(type, values)) else (values, len(data) - len(rest))
 
 
-def _unwrapped(whole: dict[str, Any], fields: Collection[str]) -> list[Any]:
-    """The items of the list that is most of a lone object, as in a search response's `hits.hits`."""
-    path, value, size = [], whole, _size(whole)
-    while isinstance(value, dict) and value:
-        path.append(max(value, key=lambda key: _size(value[key])))
-        value = value[path[-1]]
-    if not isinstance(value, list) or 2 * _size(value) <= size:
+def _unwrapped(whole: dict[str, Any], fields: Collection[str], skipped: Counter[str]) -> list[Any]:
+    """The items of the lists that are most of a lone object, as `hits.hits` is, or `train` and `test`."""
+    lists = dict(_lists(whole))
+    if not lists:
         return [whole]
-    prefix = ".".join(path)
+    prefix = max(lists, key=lambda path: _size(lists[path]))
     if fields and all(f"{field}.".startswith(f"{prefix}.") for field in fields):
-        return [{prefix: item} for item in value]
-    return [whole] if any(field.split(".")[0] in whole for field in fields or ["text"]) else value
+        is_most = 2 * _size(lists[prefix]) > _size(whole)
+        return [{prefix: item} for item in lists[prefix]] if is_most else [whole]
+    keys = _keys(lists[prefix])
+    records, others = list[Any](), list[Any]()
+    for path, items in lists.items():
+        (records if path == prefix or _are_alike(keys, _keys(items)) else others).extend(items)
+    if 2 * _size(records) <= _size(whole) or any(
+        field.split(".")[0] in whole for field in fields or ["text"]
+    ):
+        return [whole]
+    skipped.update("outside_records" for item in others if _size(item))
+    return records
+
+
+def _lists(value: dict[str, Any], above: str = "") -> Iterator[tuple[str, list[Any]]]:
+    for key, inner in value.items():
+        if isinstance(inner, dict):
+            yield from _lists(inner, f"{above}{key}.")
+        elif isinstance(inner, list):
+            yield above + key, inner
+
+
+def _keys(items: list[Any]) -> set[str]:
+    return {key for item in items if isinstance(item, dict) for key in item}
+
+
+def _are_alike(keys: set[str], others: set[str]) -> bool:
+    return 2 * len(keys & others) >= len(keys | others) > 0
 
 
 def _size(value: Any) -> int:
