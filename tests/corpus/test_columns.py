@@ -111,3 +111,14 @@ def test_a_long_file_comes_in_batches(saved):
     files = saved("query,sku\n" + "red shoes,101\n" * 200_000)
     sizes = [batch["id"].count("101") for batch in read_columns(files, limits=Limits(), **CLICKS)]
     assert sum(sizes) == 200_000 and max(sizes) < 50_000
+
+
+@pytest.mark.parametrize("wrapper", [{"count": 2}, {"id": 1, "next": "https://shop.example/log?page=2"}])
+def test_a_page_of_results_is_not_taken_for_a_record(rows, wrapper):
+    data = json.dumps(wrapper | {"results": [{"query": "sofa", "id": 7}, {"query": "rug", "id": 8}]})
+    assert rows(data, LOG) == [("sofa", ""), ("rug", "")]
+    assert [row[:2] for row in rows(data, CLICKS)] == [("sofa", "7"), ("rug", "8")]
+
+
+def test_a_lone_record_is_not_taken_for_a_wrapper(rows):
+    assert rows(json.dumps({"Query": "rug", "count": 2, "shown": ["wool rug", "mat"]}), LOG) == [("rug", "2")]

@@ -104,7 +104,9 @@ class _ColumnReader:
 
     def _batches(self, content: Content) -> Iterator[Batch]:
         if content.format in RECORD_FORMATS:
-            yield from content.records(self._names)
+            # What wraps the records may have a `count` or an `id` of its own.
+            needed = self.required[0].split("|")
+            yield from content.records([name for each in needed for name in (*self.columns[each], each)])
         elif content.format == "xlsx":
             for layout, rows in content.sheets(self._names):
                 yield from sheet_batches(self._named(layout), rows, Counter())

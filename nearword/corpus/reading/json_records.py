@@ -9,7 +9,7 @@ from typing import IO, Any
 
 import orjson
 
-from nearword.corpus.reading.records import Batch, RecordTooLarge, Unreadable, batch_of, parts_of
+from nearword.corpus.reading.records import Batch, RecordTooLarge, Unreadable, batch_of, parts_of, squeezed
 
 _BLOCK = 1 << 18
 _LONGEST_LITERAL = 1000  # or comment; an error this near a block's end may only be the cut
@@ -105,9 +105,9 @@ def _unwrapped(whole: dict[str, Any], fields: Collection[str], skipped: Counter[
     records, others = list[Any](), list[Any]()
     for path, items in lists.items():
         (records if path == prefix or _are_alike(keys, _keys(items)) else others).extend(items)
-    if 2 * _size(records) <= _size(whole) or any(
-        field.split(".")[0] in whole for field in fields or ["text"]
-    ):
+    wanted = {squeezed(field.split(".")[0]) for field in fields}
+    is_wrapped = 2 * _size(records) > _size(whole) or wanted & set(map(squeezed, keys))
+    if not is_wrapped or (wanted & set(map(squeezed, whole)) if fields else "text" in whole):
         return [whole]
     skipped.update("outside_records" for item in others if _size(item))
     return records
