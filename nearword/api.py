@@ -1,5 +1,6 @@
 """The Python API: the service's own code, without a service."""
 
+import json
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -181,9 +182,16 @@ def _files_or_items(given: AnyPath | Iterable[Any]) -> tuple[list[CorpusFile], I
 def _table(given: Table, spool: Path) -> list[CorpusFile]:
     """Records go through a file, so that there is one reader."""
     files, records = _files_or_items(given)
-    if write_whole(spool, (orjson.dumps(record, option=_JSON_LINE) for record in records)):
+    if write_whole(spool, map(_json_line, records)):
         return [CorpusFile(spool, f"{spool.name}.jsonl")]
     return files
+
+
+def _json_line(record: Any) -> bytes:
+    try:
+        return orjson.dumps(record, option=_JSON_LINE)
+    except orjson.JSONEncodeError:  # it writes no integer past 64 bits
+        return f"{json.dumps(record)}\n".encode()
 
 
 def _file(path: AnyPath) -> CorpusFile:

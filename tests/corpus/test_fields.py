@@ -179,3 +179,11 @@ def test_names_and_addresses_are_read_only_when_asked_for(read, name, values):
 def test_what_people_write_is_prose(read, name):
     read(table([{"title": "Saw", name: text} for text in ("very sharp", "came late", "too small")]))
     assert read.reader.fields == ["title", name]
+
+
+@pytest.mark.parametrize("first", [2**64, -(2**63) - 9, 10**30])
+def test_long_integer_ids_stay_apart(saved, read, first):
+    ids = [7, first, first + 1]
+    files = saved(jsonl({"id": id, "text": "red car"} for id in ids))
+    assert [id for id, _ in Reader().documents(files)] == list(map(str, ids))
+    assert read(jsonl([{"items": ids}] * 2), items=True) == [list(map(str, ids))] * 2

@@ -136,3 +136,9 @@ def test_a_judgment_may_be_yes_or_no(tmp_path, write, column, yes, no):
 def test_clicks_are_graded_by_clicks_and_not_by_searches(tmp_path):
     data = b"query,id,searches,clicks\nladder,p1,900,2\nladder,p2,900,0\n"
     assert judged_rows(tmp_path, data) == [["ladder", "p1", 2], ["ladder", "p2", 0]]
+
+
+def test_records_in_python_may_have_long_integer_ids():
+    documents = [{"id": 2**70 + at, "text": text} for at, text in enumerate(["tall ladder", "brass pipe"])]
+    found = nearword.evaluate(shop(), judgments=[{"query": "ladder", "id": 2**70}], documents=documents)
+    assert found["score"] == 1

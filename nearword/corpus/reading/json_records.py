@@ -14,6 +14,7 @@ from nearword.corpus.reading.records import Batch, RecordTooLarge, Unreadable, b
 _BLOCK = 1 << 18
 _LONGEST_LITERAL = 1000  # or comment; an error this near a block's end may only be the cut
 _UNFINISHED = object()
+_NUMBER_SHAPES = bytes.maketrans(b"-123456789,[ \t\n", b"0" * 10 + b":" * 5)
 _START = re.compile(
     r"""\s*+(\{\s*+["}] | \[\s*+(
         \{\s*+["}] | \[\s*+["{\]] | \]\s*+\[
@@ -82,8 +83,19 @@ def _values(text: IO[str], open_arrays: bool, longest: int) -> Iterator[list[Any
     yield values
 
 
+def _has_long_integer(data: str) -> bool:
+    """One of 20 characters, which may not fit in 64 bits. Every fourth character rules most blocks out."""
+
+    def shapes(text: str) -> bytes:
+        return text.encode("latin-1", "replace").translate(_NUMBER_SHAPES)
+
+    return b"0" * 5 in shapes(data[::4]) and b":" + b"0" * 20 in shapes(f" {data}")
+
+
 def _whole_lines(data: str, open_arrays: bool) -> tuple[list[Any], int]:
     """The quick way, for a block with one record on each line: its records, and where they end."""
+    if _has_long_integer(data):  # orjson would round it to a float
+        return [], 0
     *lines, rest = data.split("\n")
     try:
         values = list(map(orjson.loads, filter(None, lines)))
