@@ -276,3 +276,32 @@ def test_arrays_of_like_records_are_all_read_and_others_are_counted(read, whole)
     data = json.dumps(whole | {"licences": [{"id": 1, "name": "CC"}]})
     assert read(data) == read(data, field=("text",)) == DOCUMENTS
     assert read.reader.skipped == {"outside_records": 1}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "the price a<b when n=3 holds and\nthe next doc says x > y",
+        'if a<b when s="x" holds and\nthe next doc says x > y',
+        "if i<n and k=2 then j>0",
+        "while i<n k=2 is kept until we see j>0",
+    ],
+)
+def test_comparisons_are_no_tag(read, text):
+    assert markup.without_markup(text) == text
+    assert read(text) == [Tokenizer().split(line) for line in text.splitlines()]
+
+
+@pytest.mark.parametrize(
+    "tag",
+    [
+        '<div data-x class="a">',
+        "<input required name=x>",
+        "<div data-x>",
+        '<iframe src="a"\n  webkitallowfullscreen mozallowfullscreen allowfullscreen>',
+        "<x-card raised title='a > b' />",
+        "<font face=Times New Roman>",
+    ],
+)
+def test_tags_with_attributes_that_have_no_value_go(read, tag):
+    assert read(f"red {tag} car") == [["red", "car"]]

@@ -17,13 +17,26 @@ _BLOCK = (
     "noscript nowiki ol option p picture pre q ref script section select style summary svg table tbody td "
     "template textarea tfoot th thead time title tr ul video"
 )
-_FLAGS = "async|checked|controls|defer|disabled|hidden|itemscope|noshade|nowrap|open|required|selected"
+_FLAGS = (
+    "allowfullscreen async autofocus autoplay checked compact controls crossorigin default defer disabled "
+    "download hidden inert ismap itemscope loop multiple muted noshade novalidate nowrap open playsinline "
+    "readonly required reversed selected"
+)
 INLINE_TAGS = frozenset(_INLINE.split())
 _NAME = r"[a-z][\w:.-]{0,60}+"
-_ATTRIBUTES = r"""(?:\s*+[\w:@.-]++(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s<>]*+))?){0,60}+\s*+/?>"""
+_VALUE = r"""\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s<>]*+)"""
+_ATTRIBUTES = rf"(?:\s*+[\w:@.-]++(?:{_VALUE})?){{0,60}}+\s*+/?>"
+# Attributes that are not words of a sentence: `name=x`, `data-x`, `required`.
+_NO_WORDS = rf"""(?:\s*+(?:
+    [\w:@.-]++{_VALUE} | \w++(?:[:-]\w++)++ | (?:{"|".join(_FLAGS.split())})\b
+)){{0,60}}+"""
+# Other words may stand among them only if a value comes first or is quoted, and then only a few.
 _SURELY_A_TAG = rf"""(?=
-    /{_NAME}\s*+> | {_NAME}\s*+/> | {_NAME}\s[^<>=]{{0,200}}+= | [a-z]++:[a-z]++>
-    | (?:{"|".join(f"{_INLINE} {_BLOCK}".split())}) (?:\s++(?:{_FLAGS}))*+ \s*+>
+    /{_NAME}\s*+> | {_NAME}\s*+/> | [a-z]++:[a-z]++>
+    | {_NAME} (?=\s[^<>=]{{0,200}}+=) {_NO_WORDS}\s*+/?>
+    | {_NAME} (?=\s++[\w:@.-]++= | \s[^<>]{{0,200}}?=\s*+["'])
+        {_NO_WORDS}(?:\s*+[\w:@.-]++{_NO_WORDS}){{1,3}}+\s*+/?>
+    | (?:{"|".join(f"{_INLINE} {_BLOCK}".split())}) (?=[\s>]) {_NO_WORDS}\s*+>
 )"""
 _TERMINAL_COLOUR = re.compile(r"\x1b\[[\d;]{0,30}m")
 _ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][\da-fA-F]{1,6}|(\w{2,31}));")
