@@ -94,6 +94,7 @@ def evaluate(
     queries: Table = (),
     field: str | Sequence[str] = (),
     id_field: str | None = None,
+    encoding: str | None = None,
 ) -> Score:
     """Scores a model on one set.
 
@@ -106,6 +107,7 @@ def evaluate(
         queries: The `id` and `text` of each query, if the judgments name them by id.
         field: Where a document's text is; by default, in every field of prose.
         id_field: Where a document's id is; by default `id`, or else `_id`.
+        encoding: That of the documents, and of any judgments and queries that are not UTF-8.
 
     Returns:
         What `POST /models/{name}/evaluate` gives for the set.
@@ -117,9 +119,11 @@ def evaluate(
         if file
         else {"judgments": judgments, "documents": documents, "queries": queries}
     )
-    reading = ReadOptions((field,) if isinstance(field, str) else tuple(field), id_field=id_field)
+    reading = ReadOptions((field,) if isinstance(field, str) else tuple(field), encoding, id_field=id_field)
     with TemporaryDirectory(prefix="nearword-") as scratch:
         parts = {name: _table(table, Path(scratch, name)) for name, table in given.items()}
+        if encoding and Path(scratch, "documents") in (each.path for each in parts["documents"]):
+            raise InvalidInput("invalid_option", "`encoding` needs the `documents` as files, not as records.")
         return score(model, **read_search_set(**parts, reader=Reader(reading, model.limits)))
 
 

@@ -18,7 +18,6 @@ from nearword.corpus.reading.columns import (
 )
 from nearword.corpus.reading.readers import CorpusFile, Reader
 from nearword.errors import InvalidInput, TooLarge
-from nearword.limits import Limits
 from nearword.text.secrets import without_secrets
 
 _MOST_ROWS = 2_000_000
@@ -38,7 +37,7 @@ def read_search_set(
     """Returns `kind`, `rows` of a query, an id and a grade, and the `documents` by id."""
     if not (judgments and documents):
         raise _bad("Send both the `judgments` and the `documents` that they are about")
-    rows = _rows(judgments, _query_texts(queries, reader.limits), reader.limits)
+    rows = _rows(judgments, _query_texts(queries, reader), reader)
     texts, size, most = dict[str, str](), 0, reader.limits.record_bytes
     for id, text in reader.documents(documents):
         if id is None:
@@ -59,9 +58,12 @@ def read_search_set(
     return {"kind": "search", "rows": rows, "documents": texts}
 
 
-def _rows(files: Sequence[CorpusFile], texts: dict[str, str], limits: Limits) -> list[list[Any]]:
+def _rows(files: Sequence[CorpusFile], texts: dict[str, str], reader: Reader) -> list[list[Any]]:
     grades, clicks, number = dict[tuple[str, str], float](), Counter[tuple[str, str]](), 0
-    for batch in read_columns(files, _JUDGMENTS, ["query|query_id", "id"], limits, headerless=_HEADERLESS):
+    required, encoding = ["query|query_id", "id"], reader.options.encoding
+    for batch in read_columns(
+        files, _JUDGMENTS, required, reader.limits, headerless=_HEADERLESS, encoding=encoding
+    ):
         has_grades = any(batch["grade"])
         for query, query_id, id, grade, count in zip(*batch.values(), strict=True):
             number += 1
@@ -83,17 +85,30 @@ def _rows(files: Sequence[CorpusFile], texts: dict[str, str], limits: Limits) ->
     return [[query, id, grade] for (query, id), grade in grades.items()]
 
 
-def _query_texts(files: Sequence[CorpusFile], limits: Limits) -> dict[str, str]:
+def _query_texts(files: Sequence[CorpusFile], reader: Reader) -> dict[str, str]:
     texts: dict[str, str] = {}
     for file in files:
-        with file.path.open(encoding="utf-8-sig", errors="replace") as opened:
-            if (head := opened.read(limits.record_bytes)).lstrip()[:5].lower() == "<top>":  # TREC's topics
-                texts |= {str(int(number)): " ".join(title.split()) for number, title in _TOPIC.findall(head)}
-                continue
+        if topics := _topics(file, reader):
+            texts |= {str(int(number)): " ".join(title.split()) for number, title in _TOPIC.findall(topics)}
+            continue
         columns = {"id": (*QUERY_ID, "id"), "text": (*QUERY, "text", "title")}
-        for batch in read_columns([file], columns, ["id", "text"], limits):
+        for batch in read_columns(
+            [file], columns, ["id", "text"], reader.limits, encoding=reader.options.encoding
+        ):
             texts |= dict(zip(map(str.strip, batch["id"]), batch["text"], strict=True))
     return texts
+
+
+def _topics(file: CorpusFile, reader: Reader) -> str:
+    """The text of a file of TREC's topics, or "" for any other."""
+    with file.path.open("rb") as opened:
+        if not re.match(rb"(?i)(\xef\xbb\xbf)?\s*<top>", head := opened.read(1024)):
+            return ""
+        data = head + opened.read(reader.limits.record_bytes)
+    try:
+        return data.decode()
+    except UnicodeDecodeError:
+        return data.decode(reader.options.encoding or "utf-8", "replace")
 
 
 def _number(cell: str, row: int) -> float:

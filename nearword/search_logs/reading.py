@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, TypeVar
 
 from nearword.corpus.reading.columns import (
@@ -47,12 +48,13 @@ class Logs:
             return None
         progress = reader.progress
         reader = Reader(reader.options, reader.limits, lambda phase, done, **facts: progress("reading", 0))
-        limits, report = reader.limits, dict[str, Any]()
+        read = partial(
+            read_columns, limits=reader.limits, encoding=reader.options.encoding, progress=reader.progress
+        )
+        report = dict[str, Any]()
         asked, clicked = Counter[str](), Counter[tuple[str, str]]()
         if queries:
-            batches = read_columns(
-                queries, {"query": QUERY, "count": COUNT}, ["query"], limits, progress=reader.progress
-            )
+            batches = read(queries, {"query": QUERY, "count": COUNT}, ["query"])
             asked, rows = _counted(batches, lambda batch: batch["query"], MOST_QUERIES, "queries")
             del asked[""]
             if not any(letter.isalpha() for query in asked for letter in query):
@@ -60,7 +62,7 @@ class Logs:
             report["queries"] = {"rows": rows, "kept": len(asked)}
         if clicks:
             columns = {"query": QUERY, "id": DOCUMENT_ID, "count": CLICK_COUNT, "text": _TEXT}
-            batches = read_columns(clicks, columns, ["query", "id|text"], limits, progress=reader.progress)
+            batches = read(clicks, columns, ["query", "id|text"])
             keyed, rows = _counted(
                 batches,
                 lambda batch: zip(batch["query"], batch["id"], batch["text"], strict=True),

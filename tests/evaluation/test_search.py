@@ -142,3 +142,12 @@ def test_records_in_python_may_have_long_integer_ids():
     documents = [{"id": 2**70 + at, "text": text} for at, text in enumerate(["tall ladder", "brass pipe"])]
     found = nearword.evaluate(shop(), judgments=[{"query": "ladder", "id": 2**70}], documents=documents)
     assert found["score"] == 1
+
+
+@pytest.mark.parametrize("queries", ["id,text\n1,диван\n", "<top><num>1<title>диван</top>"])
+def test_a_search_set_in_another_encoding(tmp_path, queries):
+    parts = {"judgments": "qid,id\n1,д7\n", "documents": "id,text\nд7,синий диван\n", "queries": queries}
+    for name, text in parts.items():
+        (tmp_path / name).write_text(text, "cp1251")
+    found = nearword.evaluate(shop(), **{name: tmp_path / name for name in parts}, encoding="cp1251")
+    assert found["methods"]["plain"]["ndcg_at_10"] == 1

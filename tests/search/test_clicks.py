@@ -1,7 +1,7 @@
 import pytest
 
 import nearword
-from nearword.corpus.reading.readers import CorpusFile, Reader
+from nearword.corpus.reading.readers import CorpusFile, Reader, ReadOptions
 from nearword.search_logs.reading import Logs
 from tests.support.catalogue import RECORDS, TITLES, clicks, write_records
 
@@ -112,3 +112,13 @@ def read_both(path, data, reader=None):
 def test_a_log_counts_searches_and_clicks_count_clicks(tmp_path):
     logs = read_both(tmp_path / "log.csv", b"query,title,searches,clicks\nsofa,Red couch,900,2\n")
     assert (logs.queries, logs.clicks) == ({"sofa": 900}, {("sofa", "Red couch"): 2})
+
+
+@pytest.mark.parametrize(
+    ("written", "named"),
+    [("cp1251", "cp1251"), ("utf-16-le", "utf-16-le"), ("utf-8", "cp1251"), ("utf-16", "cp1251")],
+)
+def test_logs_are_in_the_named_encoding_unless_they_are_unicode(tmp_path, written, named):
+    data = ("query,title\n" + "sofa,Red couch\n" * 30_000 + "диван,Софа\n").encode(written)
+    logs = read_both(tmp_path / "log.csv", data, Reader(ReadOptions(encoding=named)))
+    assert logs.queries["диван"] == logs.clicks["диван", "Софа"] == 1

@@ -49,6 +49,7 @@ def evaluate(
     ] = None,
     field: Annotated[list[str] | None, Option(help="Where a document's text is. Repeatable.")] = None,
     id_field: Annotated[str | None, Option(help="Where a document's id is.")] = None,
+    encoding: Annotated[str | None, Option(help="The documents' encoding, if it is not UTF-8.")] = None,
     name: Annotated[str | None, Option(help="The set's name, if it is not the file's.")] = None,
     model: Model = "default",
 ) -> None:
@@ -60,7 +61,7 @@ def evaluate(
     parts = {"file": files, "judgments": judgments, "documents": documents, "queries": queries}
     if files and len(files) == 1 and files[0].is_dir():
         parts, name = {**beir_files(files[0])}, name or files[0].resolve().name
-    query = {"field": field, "id_field": id_field, "name": name}
+    query = {"field": field, "id_field": id_field, "encoding": encoding, "name": name}
     remote.show(remote.client.upload("models", model, "evaluate", parts=parts, query=query), _print_scores)
 
 

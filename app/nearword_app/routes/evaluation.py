@@ -31,6 +31,9 @@ class EvaluateFields(BaseModel):
     kind: Kind | None = Field(None, description="What the file's columns must hold.")
     field: list[str] = Field([], description="Where a document's text is, if not in every field of prose.")
     id_field: str = Field("", description="Where a document's id is; by default `id`, or else `_id`.")
+    encoding: str = Field(
+        "", description="Of the documents, and of judgments and queries that are not UTF-8."
+    )
 
 
 class ScoreView(BaseModel):
@@ -116,7 +119,7 @@ def _read(service: Service, upload: Upload) -> Iterator[tuple[str, dict[str, Any
         content = read_evaluation_set(file.path.read_bytes(), named(file) or "The file", given.kind)
         yield named(file) or content["kind"], content
     if any(parts := [upload.files(part) for part in _PARTS[1:]]):
-        reader = Reader(ReadOptions(tuple(given.field), id_field=given.id_field or None), service.limits)
+        reading = ReadOptions(tuple(given.field), given.encoding or None, id_field=given.id_field or None)
         judgments, documents, queries = parts
-        content = read_search_set(judgments, documents, queries, reader)
+        content = read_search_set(judgments, documents, queries, Reader(reading, service.limits))
         yield named(judgments[0]) or "search", content

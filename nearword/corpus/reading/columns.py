@@ -4,11 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, repeat
 from typing import Any
 
 from nearword.corpus.reading.archives import CorpusFile, Unpacker
-from nearword.corpus.reading.contents import RECORD_FORMATS, Content
+from nearword.corpus.reading.contents import RECORD_FORMATS, Content, is_unicode
 from nearword.corpus.reading.options import ReadOptions
 from nearword.corpus.reading.records import OWN, Batch, Unreadable, as_ids, listed, squeezed, texts_of
 from nearword.corpus.reading.sheet_records import sheet_batches
@@ -70,13 +70,18 @@ def read_columns(
             is required, plain lines and lone JSON strings are its cells.
         headerless: The columns of a table that has no header, for each width that it may have; "" passes
             one over. By default they are the first of `columns`.
+        encoding: For the files that are not UTF-8. A log seldom comes from the same program as its corpus.
     """
     order = list(columns)
     orders = headerless or [order[:width] for width in range(1, len(order) + 1)]
     reader = _ColumnReader(columns, required, {len(each): each for each in orders})
     unpacker = Unpacker(limits, lambda done: progress("reading", done), Counter(), "bad_corpus")
+    encodings: Iterator[str | None] = repeat(None)
+    if encoding:
+        sources = Unpacker(limits, lambda _: progress("reading", 0), Counter(), "bad_corpus").sources(files)
+        encodings = iter([None if is_unicode(source) else encoding for source in sources])
     for source in unpacker.sources(files):
-        content = Content(source, ReadOptions(encoding=encoding), limits, Counter())
+        content = Content(source, ReadOptions(encoding=next(encodings)), limits, Counter())
         with content.explained():
             yield from reader.read(content)
 

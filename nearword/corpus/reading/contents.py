@@ -1,9 +1,10 @@
 """Tells a file's format, and opens it as text or as batches of records."""
 
+import codecs
 import io
 import json
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -31,6 +32,17 @@ _BLOCK = 1 << 18
 def encoding_of(data: bytes) -> str:
     """UTF-8, unless a byte-order mark says UTF-16. From more bytes than these, the call would guess."""
     return json.detect_encoding(data[:3])
+
+
+def is_unicode(source: Source) -> bool:
+    """Whether it needs no `encoding`. This uses the source up, since only its last line may tell."""
+    if encoding_of(source.head) != "utf-8":
+        return True
+    try:
+        deque(codecs.iterdecode(iter(partial(source.stream.read, _BLOCK), b""), "utf-8"), maxlen=0)
+    except UnicodeDecodeError:
+        return False
+    return b"\0" not in source.head  # as UTF-16 has
 
 
 @dataclass
