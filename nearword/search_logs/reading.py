@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from operator import itemgetter
 from typing import Any, TypeVar
 
 from nearword.corpus.reading.columns import (
@@ -22,7 +23,7 @@ from nearword.text.secrets import replace_secrets
 
 K = TypeVar("K", bound=Hashable)
 _MOST_CLICKS = 500_000  # different pairs of a query and a document
-_DOCUMENT_CHARACTERS = 400  # its start says what it is
+_start = itemgetter(slice(400))  # of a document, which says what it is
 _TEXT = ("text", "title", "product title", "product name", "name", "document")
 _LEAST_TOTAL, _FEWEST_SUMMED = 50, 3  # below these, a count may equal the sum of those before it by chance
 
@@ -65,15 +66,15 @@ class Logs:
             batches = read(clicks, columns, ["query", "id|text"])
             keyed, rows = _counted(
                 batches,
-                lambda batch: zip(batch["query"], batch["id"], batch["text"], strict=True),
+                lambda batch: zip(batch["query"], batch["id"], map(_start, batch["text"]), strict=True),
                 _MOST_CLICKS,
                 "clicks",
             )
             wanted = {id.strip() for _, id, text in keyed if not text}
             documents = reader.documents(corpus) if wanted else ()
-            texts = {id: text[:_DOCUMENT_CHARACTERS] for id, text in documents if id in wanted}
+            texts = {id: _start(text) for id, text in documents if id in wanted}
             for (query, id, text), count in keyed.items():
-                if (text := text[:_DOCUMENT_CHARACTERS] or texts.get(id.strip(), "")) and query.strip():
+                if (text := text or texts.get(id.strip(), "")) and query.strip():
                     clicked[query, text] += count
             unknown = sorted(wanted - texts.keys())
             if not clicked:

@@ -1,3 +1,5 @@
+import tracemalloc
+
 import pytest
 
 import nearword
@@ -122,3 +124,13 @@ def test_logs_are_in_the_named_encoding_unless_they_are_unicode(tmp_path, writte
     data = ("query,title\n" + "sofa,Red couch\n" * 30_000 + "диван,Софа\n").encode(written)
     logs = read_both(tmp_path / "log.csv", data, Reader(ReadOptions(encoding=named)))
     assert logs.queries["диван"] == logs.clicks["диван", "Софа"] == 1
+
+
+def test_clicks_do_not_hold_whole_documents_in_memory(tmp_path):
+    path = write_records(tmp_path / "log", ({"query": "sofa", "text": f"{n} " * 10_000} for n in range(500)))
+    tracemalloc.start()
+    try:
+        Logs.read([], [CorpusFile(path, path.name)], Reader(), [])
+        assert tracemalloc.get_traced_memory()[1] < path.stat().st_size / 2
+    finally:
+        tracemalloc.stop()
