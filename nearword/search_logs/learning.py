@@ -45,7 +45,11 @@ def with_logs(model: UnindexedModel, logs: Logs, progress: Progress) -> Unindexe
     del queries[""]
     synonyms, weights = _from_clicks(speller, logs.clicks, meant) if logs.clicks else ([], {})
     synonyms += [each for each in earlier.synonyms if each.word not in weights]
-    weights = _with_factors(stored, logs.clicks, meant, weights) if logs.clicks else {}
+    factors = _factors(stored, logs.clicks, meant) if logs.clicks else {}
+    # An earlier weight holds its own factor, and stands until its word is asked for again.
+    weights = (
+        factors | earlier.weights | {word: each * factors.get(word, 1) for word, each in weights.items()}
+    )
 
     anchors = defaultdict[str, dict[int, float]](dict)
     for word, other, score, _ in synonyms:
@@ -58,7 +62,7 @@ def with_logs(model: UnindexedModel, logs: Logs, progress: Progress) -> Unindexe
             if own < 0 and word not in clicked_words and stored.languages.zipf(word) >= _PLAIN_ZIPF:
                 for at in filter((-1).__ne__, ids):
                     anchors[word][at] = anchors[word].get(at, 0) + count / np.sqrt(stored.counts[at] + 1)
-    model = replace(model, shoppers=Shoppers(queries, synonyms, earlier.weights | weights))
+    model = replace(model, shoppers=Shoppers(queries, synonyms, weights))
     if not anchors:
         return model
     entries = [(row, at, weight) for row, near in enumerate(anchors.values()) for at, weight in near.items()]
@@ -145,8 +149,8 @@ def _from_clicks(
     )
 
 
-def _with_factors(
-    stored: StoredModel, clicks: Counter[tuple[str, str]], meant: dict[str, str], weights: dict[str, float]
+def _factors(
+    stored: StoredModel, clicks: Counter[tuple[str, str]], meant: dict[str, str]
 ) -> dict[str, float]:
     def ids(text: str) -> tuple[int, ...]:
         return tuple(at for at in stored.words.find_all(stored.tokenizer.split(text)).tolist() if at >= 0)
@@ -157,7 +161,4 @@ def _with_factors(
             by_query[query][ids(text)] += count
     passages = passages_of(stored, stored.parts[Sample].tokens)
     factors = click_factors(passages, ((ids(meant.get(query, "")), each) for query, each in by_query.items()))
-    return weights | {
-        word: factor * weights.get(word, 1)
-        for word, factor in zip(stored.words, factors.tolist(), strict=True)
-    }
+    return dict(zip(stored.words, factors.tolist(), strict=True))

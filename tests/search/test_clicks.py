@@ -134,3 +134,14 @@ def test_clicks_do_not_hold_whole_documents_in_memory(tmp_path):
         assert tracemalloc.get_traced_memory()[1] < path.stat().st_size / 2
     finally:
         tracemalloc.stop()
+
+
+def test_new_clicks_change_only_the_weights_of_words_that_they_ask_for(model):
+    def weight_after(query):
+        log = [{"query": f"{query} {word}", "text": f"{query} {word}"} for word in ("pipe", "elbow", "fan")]
+        later = nearword.train(TITLES[:500], base=model, clicks=log, epochs=1, device="cpu")
+        return later.expand("cheap pipe")[0].weight
+
+    before = model.expand("cheap pipe")[0].weight
+    assert weight_after("brass") == pytest.approx(before, rel=0.25)
+    assert weight_after("cheap") > 1.5 * before
