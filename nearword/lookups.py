@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from nearword.choices import AnalogyMethod, Resolve, Source
+from nearword.choices import AnalogyMethod, Resolve, Source, check_choice
 from nearword.embeddings import Floats
 from nearword.errors import InvalidInput, NearwordError
 from nearword.limits import Limits
@@ -19,7 +19,7 @@ from nearword.search.building.missing_parts import with_missing_parts
 from nearword.search.completion import Completion, complete
 from nearword.search.correction.corrector import Corrector
 from nearword.search.expansion import MIN_SCORE, RELATED, Expander, Expansion
-from nearword.search.lists import Lists
+from nearword.search.lists import Lists, checked_list
 from nearword.search.lookup_tables import LookupTables
 from nearword.search.resolve import Resolved, Resolver
 from nearword.search.similar import Filters, Scored, Similar, SimilarWords, cosine
@@ -73,7 +73,7 @@ class Model:
             A model that shares this one's memory, and has these lists in place of any others.
         """
         listed = copy(self)
-        listed._use_lists(lists)
+        listed._use_lists({name: checked_list(name, entries) for name, entries in lists.items()})
         return listed
 
     def resolve(self, word: str, resolve: Resolve = "auto") -> Resolved:
@@ -153,6 +153,7 @@ class Model:
             Words and scores, the best first, without the three that were given.
         """
         self._check_k(k)
+        check_choice("method", method, AnalogyMethod)
         given = [self.resolve(word, resolve) for word in (a, b, c)]
         units, left_out = np.array([word.unit for word in given]), [w.id for w in given if w.id is not None]
         found = self._similar.shown(

@@ -4,6 +4,7 @@ from bisect import bisect
 from dataclasses import Field, asdict, dataclass, field, fields, replace
 from typing import Any, ClassVar, Literal, get_args
 
+from nearword.choices import check_choice
 from nearword.errors import InvalidInput
 from nearword.limits import Limits
 
@@ -161,9 +162,8 @@ def value_type(option: Field[Any]) -> Any:
 
 
 def _check_value(name: str, value: Any, kind: Any, bounds: Any) -> None:
-    if choices := get_args(kind):
-        if value not in choices:
-            raise _refuse(f"`{name}` is {value!r}; choose one of {', '.join(choices)}.")
+    if get_args(kind):
+        check_choice(name, value, kind, "invalid_option")
     elif type(value) is not kind and (kind, type(value)) != (float, int):
         raise _refuse(f"`{name}` is {value!r}; it must be of type {kind.__name__}.")
     elif "gt" in bounds and not value > bounds["gt"]:

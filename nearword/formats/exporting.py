@@ -2,10 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from typing import get_args
 
-from nearword.choices import ExportFormat
-from nearword.errors import InvalidInput
+from nearword.choices import ExportFormat, check_choice
 from nearword.formats import compact, fasttext, word2vec
 from nearword.model.stored import StoredModel
 
@@ -19,8 +17,7 @@ SUFFIXES: dict[ExportFormat, str] = {
 
 def export_model(stored: StoredModel, format: ExportFormat) -> Iterator[bytes]:
     """The file, in blocks of a few megabytes."""
-    if format not in get_args(ExportFormat):
-        raise InvalidInput("invalid_option", f"`format` is {format!r}; choose one of {', '.join(SUFFIXES)}.")
+    check_choice("format", format, ExportFormat, "invalid_option")
     if format == "compact":
         return compact.write(stored)
     if format == "fasttext":

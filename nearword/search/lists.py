@@ -3,8 +3,35 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from nearword.choices import ListName, check_choice
+from nearword.errors import InvalidInput
 from nearword.model.stored import StoredModel
 from nearword.text.forms import Forms
+
+
+def checked_term(term: object) -> str:
+    if not (isinstance(term, str) and term.strip().isprintable() and any(map(str.isalnum, term))):
+        raise ValueError("a term needs a letter or a digit, and may hold no line end or control character")
+    return term
+
+
+def checked_list(name: str, entries: object) -> list[Any]:
+    check_choice("lists", name, ListName)
+    try:
+        if name in ("protect", "block"):
+            return list(map(checked_term, _several(entries)))
+        pairs = [list(map(checked_term, _several(pair))) for pair in _several(entries)]
+        if any(len(pair) != 2 for pair in pairs):
+            raise ValueError("a pair needs two terms")
+    except ValueError as error:
+        raise InvalidInput("invalid_request", f"In `{name}`, {error}.") from error
+    return pairs
+
+
+def _several(given: object) -> Iterable[object]:
+    if isinstance(given, str) or not isinstance(given, Iterable):
+        raise ValueError(f"{given!r:.60} stands where a list should")
+    return given
 
 
 class Lists:

@@ -1,10 +1,10 @@
 """Gives a query word its vector, and says how."""
 
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 import numpy as np
 
-from nearword.choices import Match, Resolve
+from nearword.choices import Match, Resolve, check_choice
 from nearword.embeddings import Floats
 from nearword.errors import InvalidInput, NotFound
 from nearword.limits import Limits
@@ -18,6 +18,7 @@ from nearword.text.letters import has_digit
 _SURE = 0.99  # past this confidence, other evidence could barely move the vector
 _POSSIBLE = 0.05
 _SHORTEST_STEM = 4
+_WAYS = get_args(Resolve)
 
 
 class Resolved(NamedTuple):
@@ -40,6 +41,8 @@ class Resolver:
         self._stored, self._speller, self._known = words.stored, words.speller, words.known
 
     def resolve(self, word: str, how: Resolve) -> Resolved:
+        if how not in _WAYS:  # spares each lookup the call
+            check_choice("resolve", how, Resolve)
         if len(word.encode(errors="replace")) > self._limits.token_bytes:
             raise InvalidInput("word_too_long", f"A word may have up to {self._limits.token_bytes:,} bytes.")
         if word not in self._lists.corrections and (known := self._known(word)) is not None:

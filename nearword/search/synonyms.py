@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nearword.choices import RuleKind, Source
+from nearword.choices import RuleKind, Source, check_choice
 from nearword.embeddings import Ids
+from nearword.errors import InvalidInput
 from nearword.linalg import pair_products
 from nearword.model.parts import OFFERED, ClickSynonyms, Lexicon
 from nearword.model.stored import StoredModel
@@ -34,6 +35,14 @@ class Selection:
     mutual: bool = True
     k: int = 5
     limit: int = 10_000  # as many as a set holds in Elasticsearch's synonyms API
+
+    def __post_init__(self) -> None:
+        for kind in [self.kind] if isinstance(self.kind, str) else self.kind:
+            check_choice("kind", kind, RuleKind)
+        if min(self.k, self.limit) < 1 or not self.min_score <= 1:
+            raise InvalidInput(
+                "invalid_request", "`k` and `limit` must be at least 1, and `min_score` at most 1."
+            )
 
 
 class Pair(NamedTuple):

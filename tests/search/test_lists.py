@@ -1,5 +1,7 @@
 import pytest
 
+import nearword
+from nearword.errors import InvalidInput
 from nearword.formats.synonyms import Analyser, write_review, write_rules
 from tests.support.catalogue import shop
 
@@ -78,3 +80,35 @@ def test_a_blocked_phrase_is_not_offered_inside_a_longer_text():
     assert "werner folding ladder" not in dict(model.complete("werner folding lad"))
     assert not model.complete("folding ladder alu")
     assert "werner aluminum ladder" in dict(model.complete("werner aluminum lad"))
+
+
+@pytest.mark.parametrize(
+    ("lists", "cause"),
+    [
+        ({"blocked": ["sofa"]}, "'blocked'; choose one of"),
+        ({"block": "sofa"}, "`block`, 'sofa' stands where a list"),
+        ({"accept": ["tv", "pc"]}, "`accept`, 'tv' stands where a list"),
+        ({"reject": [["a", "b", "c"]]}, "two terms"),
+        ({"corrections": [["red", ""]]}, "`corrections`, a term needs a letter"),
+        ({"protect": [None]}, "a term needs"),
+    ],
+)
+def test_bad_lists_are_refused(lists, cause):
+    with pytest.raises(InvalidInput, match=cause):
+        shop().with_lists(lists)
+
+
+@pytest.mark.parametrize(
+    ("call", "option"),
+    [
+        (lambda model: model.resolve("sofa", "Auto"), "resolve"),
+        (lambda model: model.vector("sofaa", resolve="Auto"), "resolve"),
+        (lambda model: model.analogy("sofa", "chair", "fan", method="3cosmul"), "method"),
+        (lambda model: model.synonyms(kind=["form"]), "kind"),
+        (lambda model: model.synonyms(limit=0), "limit"),
+        (lambda model: nearword.export(model, "no-folder/model", "vec"), "format"),
+    ],
+)
+def test_bad_options_are_refused(call, option):
+    with pytest.raises(InvalidInput, match=f"`{option}`"):
+        call(shop())

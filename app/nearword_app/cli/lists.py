@@ -1,17 +1,17 @@
 """Commands for synonym rules, and for the lists that overrule a model."""
 
 import sys
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Any, get_args
 
 from typer import Argument, Option, Typer
 
 from nearword import choices
+from nearword.choices import ListName
 from nearword_app.cli.flags import Model, Remote, with_remote
 from nearword_app.cli.output import Exit, Failure, print_rows
 
 commands = Typer()
 
-ListName = Literal["accept", "reject", "protect", "block", "corrections"]
 _FOLDERS = {
     "accept": ["synonyms"],
     "reject": ["synonyms"],

@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstra
 
 from nearword.db.names import check_name
 from nearword.errors import TooLarge
+from nearword.search.lists import checked_term
 from nearword_app.http.body_limits import MOST_LISTED
 from nearword_app.routes.models import Name
 from nearword_app.service.service import service_of
@@ -18,13 +19,7 @@ Verdict = Literal["accept", "reject"]
 Treatment = Literal["protect", "block"]
 
 
-def _checked(term: str) -> str:
-    if not (term.isprintable() and any(map(str.isalnum, term))):
-        raise ValueError("a term needs a letter or a digit, and may hold no line end or control character")
-    return term
-
-
-Term = Annotated[str, StringConstraints(strip_whitespace=True, max_length=255), AfterValidator(_checked)]
+Term = Annotated[str, StringConstraints(strip_whitespace=True, max_length=255), AfterValidator(checked_term)]
 
 
 class PairList(BaseModel):
