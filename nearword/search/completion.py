@@ -58,8 +58,9 @@ def complete(
     prefix, scores = last.token if last else "", dict[str, float]()
 
     if log := stored.parts.get(QueryLog):
+        searches = log.counts.sum()
         for at, slips in _going_on(prefixes.queries, f"{head} {prefix}".lstrip(), k + _CANDIDATES):
-            scores[log.queries[at]] = _LOGGED + math.log(log.counts[at] / log.counts.sum()) - _SLIP * slips
+            scores[log.queries[at]] = _LOGGED + math.log(log.counts[at] / searches) - _SLIP * slips
     ids, spellings = prefixes.words
     found = (
         [(int(ids[at]), slips) for at, slips in _going_on(spellings, prefix, k + _CANDIDATES)]

@@ -1,9 +1,11 @@
 import tracemalloc
 
+import numpy as np
 import pytest
 
 import nearword
 from nearword.corpus.reading.readers import CorpusFile, Reader, ReadOptions
+from nearword.model.parts import QueryLog
 from nearword.search_logs.reading import Logs
 from tests.support.catalogue import RECORDS, TITLES, clicks, write_records
 
@@ -145,3 +147,15 @@ def test_new_clicks_change_only_the_weights_of_words_that_they_ask_for(model):
     before = model.expand("cheap pipe")[0].weight
     assert weight_after("brass") == pytest.approx(before, rel=0.25)
     assert weight_after("cheap") > 1.5 * before
+
+
+def test_a_completion_sums_the_log_once(model):
+    class Counts(np.ndarray):
+        def sum(self):
+            sums.append(self)
+            return np.asarray(self).sum()
+
+    sums, log = [], model.stored.parts[QueryLog]
+    watched = nearword.Model(model.stored.plus(log._replace(counts=log.counts.view(Counts))))
+    assert watched.complete("c") == model.complete("c")
+    assert len(sums) == 1
