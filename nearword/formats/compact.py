@@ -22,6 +22,7 @@ from nearword.formats.model_file import (
     ModelFile,
     check_shape,
     check_size,
+    read_exactly,
     row_blocks,
     spooled,
 )
@@ -77,9 +78,7 @@ class _Tables:
         """In blocks, so that a size that the file only claims is never allocated."""
         data, size = bytearray(), np.dtype(kind).itemsize * int(np.prod(shape))
         while len(data) < size:
-            if not (block := self._stream.read(min(BLOCK_BYTES, size - len(data)))):
-                raise Malformed(f"is cut short: it ends at byte {self._stream.tell():,}")
-            data += block
+            data += read_exactly(self._stream, min(BLOCK_BYTES, size - len(data)))
         self.crc = crc32(data, self.crc)
         return np.frombuffer(data, kind).reshape(shape)
 
@@ -117,7 +116,7 @@ def read(stream: io.BufferedReader, scratch: Path, limits: Limits) -> ModelFile:
         for part in row_blocks(size, dim)
     )
     vectors = spooled(blocks, dim, scratch)
-    if tables.crc != tables.read("<u4", 1)[0]:
+    if tables.crc != int.from_bytes(read_exactly(stream, 4), "little"):
         raise Malformed("is damaged: it does not match its checksum")
     words = [text[start:end] for start, end in zip([0, *ends], ends, strict=False)]
     return ModelFile("compact", words, vectors, counts, ngrams, origin=origin, tokenizer=tokenizer)

@@ -17,6 +17,7 @@ from nearword.formats.model_file import (
     ModelFile,
     check_shape,
     check_size,
+    read_exactly,
     row_blocks,
     spooled,
     vector_blocks,
@@ -133,8 +134,8 @@ def write(stored: StoredModel, words: Sequence[str]) -> Iterator[bytes]:
 
 def _read_header(stream: io.BufferedReader) -> _Header:
     if not stream.peek().startswith(MAGIC):
-        return _oldest_header(_exactly(stream, _OLDEST_HEADER.size))
-    if _FLORET_SETTINGS.match(data := _exactly(stream, _HEADER.size)):
+        return _oldest_header(read_exactly(stream, _OLDEST_HEADER.size))
+    if _FLORET_SETTINGS.match(data := read_exactly(stream, _HEADER.size)):
         raise Malformed(FLORET)
     header = _Header(*_HEADER.unpack(data))
     if header.version not in (11, 12):
@@ -148,7 +149,7 @@ def _oldest_header(data: bytes) -> _Header:
 
 def _shape(stream: io.BufferedReader, header: _Header) -> tuple[int, ...]:
     flag = b"" if header.magic else b"\0"  # the oldest files do not say whether a table is quantised
-    return _MATRIX.unpack(flag + _exactly(stream, _MATRIX.size - len(flag)))[1:]
+    return _MATRIX.unpack(flag + read_exactly(stream, _MATRIX.size - len(flag)))[1:]
 
 
 def _dictionary(stream: io.BufferedReader, entries: int) -> tuple[list[bytes], list[int]]:
@@ -162,12 +163,12 @@ def _dictionary(stream: io.BufferedReader, entries: int) -> tuple[list[bytes], l
         stream.read(at)
         if len(words) < entries:  # this one lies across the end of the stream's buffer
             word = bytearray()
-            while (byte := _exactly(stream, 1)) != b"\0":
+            while (byte := read_exactly(stream, 1)) != b"\0":
                 word += byte
                 if len(word) > LONGEST_WORD:
                     raise Malformed(f"is damaged: word {len(words) + 1:,} has no end")
             words.append(bytes(word))
-            counts.append(_ENTRY.unpack(_exactly(stream, _ENTRY.size))[0])
+            counts.append(_ENTRY.unpack(read_exactly(stream, _ENTRY.size))[0])
     return words, counts
 
 
@@ -193,14 +194,8 @@ def _check(header: _Header, limits: Limits) -> None:
 
 
 def _table(stream: io.BufferedReader, rows: int, dim: int, scratch: Path) -> Floats:
-    blocks = (_exactly(stream, 4 * dim * (part.stop - part.start)) for part in row_blocks(rows, dim))
+    blocks = (read_exactly(stream, 4 * dim * (part.stop - part.start)) for part in row_blocks(rows, dim))
     return spooled((np.frombuffer(block, np.float32).reshape(-1, dim) for block in blocks), dim, scratch)
-
-
-def _exactly(stream: io.BufferedReader, size: int) -> bytes:
-    if len(data := stream.read(size)) < size:
-        raise Malformed(f"is cut short: it ends at byte {stream.tell():,}")
-    return data
 
 
 def _every_bucket(ngrams: NgramRows) -> Iterator[bytes]:

@@ -1,5 +1,6 @@
 """What the model file formats share: tables that grow on disk, and blocks of a stored model's vectors."""
 
+import io
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -37,6 +38,12 @@ class ModelFile:
     outputs: Floats | None = None
     origin: dict[str, Any] = field(default_factory=dict)
     tokenizer: Tokenizer | None = None
+
+
+def read_exactly(stream: io.BufferedReader, size: int) -> bytes:
+    if len(data := stream.read(size)) < size:
+        raise Malformed(f"is cut short: it ends at byte {stream.tell():,}")
+    return data
 
 
 def spooled(blocks: Iterator[Floats], dim: int, scratch: Path) -> Floats:
