@@ -15,6 +15,7 @@ from nearword.errors import InvalidInput, NearwordError
 from nearword.limits import Limits
 from nearword.model.analogies import analogies
 from nearword.model.stored import StoredModel
+from nearword.progress import never_cancelled
 from nearword.search.building.missing_parts import with_missing_parts
 from nearword.search.completion import Completion, complete
 from nearword.search.correction.corrector import Corrector
@@ -23,7 +24,7 @@ from nearword.search.lists import Lists, checked_list
 from nearword.search.lookup_tables import LookupTables
 from nearword.search.resolve import Resolved, Resolver
 from nearword.search.similar import Filters, Scored, Similar, SimilarWords, cosine
-from nearword.search.synonyms import Pair, Selection, choose_pairs
+from nearword.search.synonyms import Pair, Selection, any_word, choose_pairs
 
 
 class _WordAndScore(NamedTuple):
@@ -201,7 +202,10 @@ class Model:
         return self.tables.embedder.embed(texts).vectors
 
     def synonyms(
-        self, usable: Callable[[str], bool] = bool, cancelled: Callable[[], bool] = bool, **selection: Any
+        self,
+        usable: Callable[[str], bool] = any_word,
+        cancelled: Callable[[], bool] = never_cancelled,
+        **selection: Any,
     ) -> list[Pair]:
         """Proposes synonym rules.
 

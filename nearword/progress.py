@@ -10,3 +10,7 @@ class Progress(Protocol):
 
 def no_progress(phase: str, done: float, **facts: Any) -> None:
     """Report to no one."""
+
+
+def never_cancelled() -> bool:
+    return False

@@ -11,6 +11,7 @@ from nearword.errors import InvalidInput, NotFound
 from nearword.evaluation.search import score_search
 from nearword.lookups import Model
 from nearword.model.index.search import exact_search
+from nearword.progress import never_cancelled
 from nearword.search.resolve import Resolved
 from nearword.search.similar import Filters
 
@@ -27,7 +28,7 @@ def score(
     rows: Rows,
     resolve: Resolve = "auto",
     documents: Mapping[str, str] | None = None,
-    cancelled: Callable[[], bool] = bool,
+    cancelled: Callable[[], bool] = never_cancelled,
 ) -> Score:
     """`score` is over the `used` rows, or queries, alone, or None if there are too few; `coverage` is their
     share.

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from nearword.embeddings import Floats
 from nearword.lookups import Model
 from nearword.model.index.search import best_of
+from nearword.progress import never_cancelled
 from nearword.search.expansion import Expansion
 from nearword.text.languages import ENGLISH_STOP_WORDS
 
@@ -152,7 +153,7 @@ def score_search(
     model: Model,
     rows: Sequence[Sequence[Any]],
     documents: Mapping[str, str],
-    cancelled: Callable[[], bool] = bool,
+    cancelled: Callable[[], bool] = never_cancelled,
 ) -> dict[str, Any]:
     grades, done = judged(rows, documents, model.limits.query_characters), list[Run]()
     for run in runs(model, list(grades), documents):

@@ -142,12 +142,16 @@ class Proposals:
         ]
 
 
+def any_word(word: str) -> bool:
+    return True
+
+
 def choose_pairs(
     proposals: Proposals,
     lists: Lists,
     selection: Selection,
-    usable: Callable[[str], bool] = bool,
-    cancelled: Callable[[], bool] = bool,
+    usable: Callable[[str], bool],
+    cancelled: Callable[[], bool],
 ) -> list[Pair]:
     """The operator's pairs, then the model's, with each word's together.
 
