@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from dataclasses import replace
-from functools import cache
+from functools import partial
 
 import numpy as np
 from scipy import sparse
@@ -27,23 +27,23 @@ _WELL_KNOWN = 20  # uses; the corpus then has a say in a word's synonyms
 
 def with_logs(model: UnindexedModel, logs: Logs, progress: Progress) -> UnindexedModel:
     """Queries are corrected first, so that no misspelling is learnt."""
-    speller = Model(
+    draft = Model(
         StoredModel.build(model.embeddings, model.tokenizer, model.origin, model.languages, model.parts)
     )
-    stored, earlier = speller.stored, model.shoppers
+    stored, earlier = draft.stored, model.shoppers
     clicked = Counter[str]()
     for (query, _), count in logs.clicks.items():
         clicked[query] += count
     typed, meant = [*logs.queries, *dict(clicked.most_common(MOST_QUERIES))], {}
     for number, query in enumerate(typed):
         progress("logs", number / len(typed))
-        meant[query] = _as_meant(speller, query)
+        meant[query] = _as_meant(draft, query)
 
     queries = earlier.queries.copy()
     for query, count in (logs.queries or clicked).items():
         queries[meant.get(query, "")] += count
     del queries[""]
-    synonyms, weights = _from_clicks(speller, logs.clicks, meant) if logs.clicks else ([], {})
+    synonyms, weights = _from_clicks(draft, logs.clicks, meant) if logs.clicks else ([], {})
     synonyms += [each for each in earlier.synonyms if each.word not in weights]
     factors = _factors(stored, logs.clicks, meant) if logs.clicks else {}
     # An earlier weight holds its own factor, and stands until its word is asked for again.
@@ -79,74 +79,86 @@ def _as_meant(model: Model, query: str) -> str:
     return " ".join(model.stored.tokenizer.split(model.corrector.paths(query)[0].text))
 
 
+class _Stemmer:
+    """Gives a word's forms one stem, and notes the spellings that each stem was seen in."""
+
+    def __init__(self, model: Model) -> None:
+        self._stored, self._tables = model.stored, model.tables
+        self.spellings = defaultdict[str, dict[str, None]](dict)
+        self._by_text, self._by_token = dict[str, Stems](), dict[str, list[str]]()
+        self._commonest: dict[str, str] = {}
+
+    def stems(self, text: str) -> Stems:
+        if text not in self._by_text:
+            tokens = self._stored.tokenizer.split(text)
+            for token in tokens:
+                if token not in self._by_token:
+                    self._by_token[token] = self._stem_token(token)
+            self._by_text[text] = frozenset(stem for token in tokens for stem in self._by_token[token])
+        return self._by_text[text]
+
+    def commonest(self, stem: str) -> str:
+        if stem not in self._commonest:
+            self._commonest[stem] = max(self.spellings[stem], key=self._tables.words.count)
+        return self._commonest[stem]
+
+    def _stem_token(self, token: str) -> list[str]:
+        parts = [part for part in parts_of(token) if part]
+        heads = [
+            part if at is None else self._stored.words[self._tables.context.families[at]]
+            for part, at in zip(parts, map(self._tables.words.held, parts), strict=True)
+        ]
+        stems = self._stored.languages.stemmed(heads)
+        for stem, part in zip(stems, parts, strict=True):
+            self.spellings[stem][part] = None
+        return stems
+
+
 def _from_clicks(
     model: Model, clicks: Counter[tuple[str, str]], meant: dict[str, str]
 ) -> tuple[list[Synonym], dict[str, float]]:
-    stored, words = model.stored, model.tables.words
-    spellings = defaultdict[str, dict[str, None]](dict)
-
-    @cache
-    def stems_of_token(token: str) -> list[str]:
-        parts = [part for part in parts_of(token) if part]
-        ids = map(words.held, parts)
-        heads = [
-            part if at is None else stored.words[model.tables.context.families[at]]
-            for part, at in zip(parts, ids, strict=True)
-        ]
-        stems = stored.languages.stemmed(heads)
-        for stem, part in zip(stems, parts, strict=True):
-            spellings[stem][part] = None
-        return stems
-
-    @cache
-    def stems_of(text: str) -> Stems:
-        return frozenset(stem for token in stored.tokenizer.split(text) for stem in stems_of_token(token))
-
-    @cache
-    def commonest(stem: str) -> str:
-        return max(spellings[stem], key=words.count)
-
-    def may_pair(stem: str, other: str) -> bool:
-        word, synonym = commonest(stem), commonest(other)
-        if any(
-            len(each) < 2 or has_digit(each) or stored.languages.is_grammar(each) for each in (word, synonym)
-        ):
-            return False
-        if synonym in [stored.words[at] for _, at, _ in words.near(word)[:3]]:
-            return True
-        if words.count(word) >= _WELL_KNOWN and not model.tables.relations.could_replace(word, synonym):
-            return False
-        # Titles begin with their brand, which stands for no other word of the catalogue.
-        is_brand = leads[other] > found_in[other] / 2
-        is_doubtful = words.count(word) > 1 or stored.languages.zipf(synonym) < _PLAIN_ZIPF
-        return not (is_brand and is_doubtful)
-
-    by_query = defaultdict[Stems, Counter[Stems]](Counter)
+    stemmer, by_query = _Stemmer(model), defaultdict[Stems, Counter[Stems]](Counter)
     for (query, text), count in clicks.items():
-        by_query[stems_of(meant.get(query, ""))][stems_of(text)] += count
+        by_query[stemmer.stems(meant.get(query, ""))][stemmer.stems(text)] += count
+    brands = _brands(stemmer, {text for _, text in clicks})
+    synonyms, weights = learn_from_clicks(by_query.items(), partial(_may_pair, model, stemmer, brands))
     asked = {part for query in meant.values() for part in parts_of(query)}
-    texts = {text for _, text in clicks}
-    found_in = Counter(stem for text in texts for stem in stems_of(text))
-    leads = Counter(stem for text in texts for stem in stems_of("".join(text.split()[:1])))
-    synonyms, weights = learn_from_clicks(by_query.items(), may_pair)
-
-    def is_valid(word: str) -> bool:
-        return (
-            words.offered(word) is not None or stored.languages.zipf(word) >= 1.5 or not speller_doubts(word)
-        )
-
-    def speller_doubts(word: str) -> bool:
-        return any(odds > 0 for odds, _, _ in words.near(word)[:1])
-
     return (
         [
-            each._replace(word=word, other=commonest(each.other))
+            each._replace(word=word, other=stemmer.commonest(each.other))
             for each in synonyms
-            for word in spellings[each.word]
-            if word in asked and is_valid(word)
+            for word in stemmer.spellings[each.word]
+            if word in asked and _is_well_spelt(model, word)
         ],
-        {word: weight for stem, weight in weights.items() for word in spellings[stem]},
+        {word: weight for stem, weight in weights.items() for word in stemmer.spellings[stem]},
     )
+
+
+def _brands(stemmer: _Stemmer, titles: set[str]) -> set[str]:
+    """Titles begin with their brand, which stands for no other word of the catalogue."""
+    found_in = Counter(stem for title in titles for stem in stemmer.stems(title))
+    leads = Counter(stem for title in titles for stem in stemmer.stems("".join(title.split()[:1])))
+    return {stem for stem, count in leads.items() if count > found_in[stem] / 2}
+
+
+def _may_pair(model: Model, stemmer: _Stemmer, brands: set[str], stem: str, other: str) -> bool:
+    stored, words = model.stored, model.tables.words
+    word, synonym = stemmer.commonest(stem), stemmer.commonest(other)
+    if any(len(each) < 2 or has_digit(each) or stored.languages.is_grammar(each) for each in (word, synonym)):
+        return False
+    if synonym in [stored.words[at] for _, at, _ in words.near(word)[:3]]:
+        return True
+    if words.count(word) >= _WELL_KNOWN and not model.tables.relations.could_replace(word, synonym):
+        return False
+    is_doubtful = words.count(word) > 1 or stored.languages.zipf(synonym) < _PLAIN_ZIPF
+    return not (other in brands and is_doubtful)
+
+
+def _is_well_spelt(model: Model, word: str) -> bool:
+    words = model.tables.words
+    if words.offered(word) is not None or model.stored.languages.zipf(word) >= 1.5:
+        return True
+    return not any(odds > 0 for odds, _, _ in words.near(word)[:1])
 
 
 def _factors(
