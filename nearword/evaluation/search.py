@@ -19,7 +19,7 @@ from nearword.search.expansion import Expansion
 from nearword.text.languages import ENGLISH_STOP_WORDS
 
 METHODS = ("plain", "expand", "vectors", "hybrid")
-MOST_QUERIES = 2000
+MOST_SCORED_QUERIES = 2000
 DEPTH = 100
 _TOP, _LISTED = 10, 10
 _VECTOR_SHARE, _VECTOR_SHARE_OF_TITLES = 0.5, 0.3  # in a title, each word is a requirement
@@ -82,7 +82,7 @@ class Engine:
         return self._languages.stemmed(parts)
 
 
-class Run(NamedTuple):
+class QueryResults(NamedTuple):
     """One query's results."""
 
     query: str
@@ -97,11 +97,12 @@ def judged(rows: Sequence[Sequence[Any]], documents: Mapping[str, str], longest:
         if id in documents and grade > 0 and len(query) <= longest:
             found[query][id] = grade
     return {
-        query: found[query] for query in sorted(found, key=lambda query: crc32(query.encode()))[:MOST_QUERIES]
+        query: found[query]
+        for query in sorted(found, key=lambda query: crc32(query.encode()))[:MOST_SCORED_QUERIES]
     }
 
 
-def runs(model: Model, queries: Sequence[str], documents: Mapping[str, str]) -> Iterator[Run]:
+def runs(model: Model, queries: Sequence[str], documents: Mapping[str, str]) -> Iterator[QueryResults]:
     ids, texts = list(documents), [text[:_LONGEST_TEXT] or " " for text in documents.values()]
     engine, vectors = Engine(model, texts), embedded(model, texts)
     for query in queries:
@@ -114,7 +115,7 @@ def runs(model: Model, queries: Sequence[str], documents: Mapping[str, str]) -> 
                 strict=True,
             )
         )
-        yield Run(
+        yield QueryResults(
             query,
             terms.corrected,
             {method: [ids[at] for at in ranked(each)] for method, each in scores.items()},
@@ -155,7 +156,7 @@ def score_search(
     documents: Mapping[str, str],
     cancelled: Callable[[], bool] = never_cancelled,
 ) -> dict[str, Any]:
-    grades, done = judged(rows, documents, model.limits.query_characters), list[Run]()
+    grades, done = judged(rows, documents, model.limits.query_characters), list[QueryResults]()
     for run in runs(model, list(grades), documents):
         done.append(run)
         if cancelled():

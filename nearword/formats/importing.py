@@ -38,12 +38,12 @@ def _read(file: CorpusFile, scratch: Path, limits: Limits, progress: Progress) -
     content, name = None, ""
     unpacker = Unpacker(limits, lambda done: progress("importing", done), Counter(), "bad_model_file")
     for source in unpacker.sources([file]):
-        fuller = next((format for format in (compact, fasttext) if format.recognises(source.head)), None)
-        is_model = fuller or word2vec.recognises(source.head)
+        preferred = next((format for format in (compact, fasttext) if format.recognises(source.head)), None)
+        is_model = preferred or word2vec.recognises(source.head)
         if is_model and content and (source.name == name or _stem(source.name) != _stem(name)):
             raise Malformed(f"holds several models, {name} and {source.name}. Unpack it and send one")
-        if fuller:  # than the .vec beside it
-            content, name = fuller.read(source.stream, scratch, limits), source.name
+        if preferred:  # to the .vec beside it
+            content, name = preferred.read(source.stream, scratch, limits), source.name
         elif is_model and not content:
             content, name = word2vec.read(source, scratch, limits), source.name
         elif source.name == (file.name or "The file"):

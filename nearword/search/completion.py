@@ -59,11 +59,11 @@ def complete(
 
     if log := stored.parts.get(QueryLog):
         searches = log.counts.sum()
-        for at, slips in _going_on(prefixes.queries, f"{head} {prefix}".lstrip(), k + _CANDIDATES):
+        for at, slips in _prefix_matches(prefixes.queries, f"{head} {prefix}".lstrip(), k + _CANDIDATES):
             scores[log.queries[at]] = _LOGGED + math.log(log.counts[at] / searches) - _SLIP * slips
     ids, spellings = prefixes.words
     found = (
-        [(int(ids[at]), slips) for at, slips in _going_on(spellings, prefix, k + _CANDIDATES)]
+        [(int(ids[at]), slips) for at, slips in _prefix_matches(spellings, prefix, k + _CANDIDATES)]
         if prefix
         else []
     )
@@ -88,7 +88,7 @@ def complete(
     return [Completion(text, round(math.exp(scores[text] - scores[best[0]]) / total, 6)) for text in best[:k]]
 
 
-def _going_on(table: Spellings, prefix: str, most: int) -> list[list[int]]:
+def _prefix_matches(table: Spellings, prefix: str, most: int) -> list[list[int]]:
     typed = encode(fold(prefix))
     may_slip = len(typed) >= _SHORTEST_SLIPPED and not has_digit(prefix)
     return _scan(*table, typed, may_slip, most).tolist()

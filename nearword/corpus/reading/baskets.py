@@ -13,8 +13,8 @@ from nearword.corpus.reading.records import (
     Unreadable,
     as_ids,
     batch_of,
-    parts_of,
     squeezed,
+    strings_in,
 )
 from nearword.corpus.reading.table_layout import SAMPLE_ROWS, Layout
 
@@ -135,7 +135,7 @@ def splitter(values: list[Any]) -> Splitter:
 
 def basket_texts(values: list[Any], split: Splitter | None) -> list[str]:
     """Each value's items as tokens. Without `split`, a value that is one string is one item."""
-    items = (split(v) if split and type(v) is str else parts_of(v) for v in values)
+    items = (split(v) if split and type(v) is str else strings_in(v) for v in values)
     return as_ids([" ".join(filter(None, map("_".join, map(str.split, basket)))) for basket in items])
 
 

@@ -9,7 +9,7 @@ from typing import IO, Any
 
 import orjson
 
-from nearword.corpus.reading.records import Batch, RecordTooLarge, Unreadable, batch_of, parts_of, squeezed
+from nearword.corpus.reading.records import Batch, RecordTooLarge, Unreadable, batch_of, squeezed, strings_in
 
 _BLOCK = 1 << 18
 _LONGEST_LITERAL = 1000  # or comment; an error this near a block's end may only be the cut
@@ -142,4 +142,4 @@ def _are_alike(keys: set[str], others: set[str]) -> bool:
 
 
 def _size(value: Any) -> int:
-    return sum(map(len, parts_of(value)))
+    return sum(map(len, strings_in(value)))

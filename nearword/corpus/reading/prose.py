@@ -5,7 +5,7 @@ from statistics import fmean
 from typing import Any
 
 from nearword.corpus.reading.markup import without_markup
-from nearword.corpus.reading.records import parts_of, squeezed
+from nearword.corpus.reading.records import squeezed, strings_in
 
 # A gap between words, or a pair of characters in a script that has no gaps.
 _GAP = re.compile(r"[^\W\d]\W{0,2}\s[^\W\d]|[\u0e00-\u0eff\u3041-\u9fff]{2}")
@@ -28,9 +28,8 @@ def sample_text(value: Any) -> str:
     """The start of a value's text. Binary values may be pictures."""
     if isinstance(value, list):
         return " ".join(map(sample_text, value[:200]))[:4000]
-    return (value[:4000].decode(errors="replace") if isinstance(value, bytes) else "".join(parts_of(value)))[
-        :4000
-    ]
+    text = value[:4000].decode(errors="replace") if isinstance(value, bytes) else "".join(strings_in(value))
+    return text[:4000]
 
 
 def gaps(texts: list[str]) -> list[int]:

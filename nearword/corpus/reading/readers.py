@@ -23,7 +23,7 @@ from nearword.progress import Progress, no_progress
 
 __all__ = ["CorpusFile", "ReadOptions", "Reader"]
 
-Ids = list[str | None]
+DocumentIds = list[str | None]
 _BLOCK = 1 << 18
 
 
@@ -43,7 +43,7 @@ class Reader:
         return [name for name in self._picker.used if name]
 
     def files(
-        self, files: Sequence[CorpusFile], on_ids: Callable[[Ids], object] | None = None
+        self, files: Sequence[CorpusFile], on_ids: Callable[[DocumentIds], object] | None = None
     ) -> Iterator[bytes]:
         """Blocks may end anywhere, also inside a word.
 
@@ -60,7 +60,7 @@ class Reader:
 
     def documents(self, files: Sequence[CorpusFile]) -> Iterator[tuple[str | None, str]]:
         """The id and the text of each line of `files`, but for blank lines that have no id."""
-        ids, unended = Ids(), list[str]()
+        ids, unended = DocumentIds(), list[str]()
         for block in self.files(files, ids.extend):
             *lines, rest = block.decode().split("\n")
             if lines:

@@ -95,12 +95,12 @@ def texts_of(values: list[Any], deep: bool = True) -> list[str]:
     if kinds == {int}:
         return list(map(str, values))
     return [
-        "" if value is None else (value if type(value) is str else " ".join(parts_of(value, deep))).strip()
+        "" if value is None else (value if type(value) is str else " ".join(strings_in(value, deep))).strip()
         for value in values
     ]
 
 
-def parts_of(value: Any, deep: bool = True) -> Iterator[str]:
+def strings_in(value: Any, deep: bool = True) -> Iterator[str]:
     """The strings in a value. Numbers count too, unless they only stand in an object beside its text."""
     if isinstance(value, str):
         yield value
@@ -111,11 +111,11 @@ def parts_of(value: Any, deep: bool = True) -> Iterator[str]:
             raise Unreadable("has binary values that are not UTF-8 text in a field that is read") from error
     elif isinstance(value, list):
         for item in value:
-            yield from parts_of(item, deep)
+            yield from strings_in(item, deep)
     elif isinstance(value, dict):
         for item in [value[OWN]] if OWN in value else value.values() if deep else []:
             if not isinstance(item, int | float | Decimal):
-                yield from parts_of(item)
+                yield from strings_in(item)
     elif isinstance(value, Integral) and not isinstance(value, bool):
         yield str(value)
     elif isinstance(value, float | Decimal) and value == value:  # not NaN

@@ -8,7 +8,7 @@ from typing import IO, Any
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from nearword.corpus.reading.records import Batch, Unreadable, batch_of_rows, parts_of
+from nearword.corpus.reading.records import Batch, Unreadable, batch_of_rows, strings_in
 from nearword.corpus.reading.table_layout import SAMPLE_ROWS, Layout, is_blank, layout_of_rows
 from nearword.errors import TooLarge
 from nearword.limits import Limits
@@ -60,4 +60,4 @@ def sheet_batches(layout: Layout, rows: Rows, skipped: Counter[str]) -> Iterator
 
 
 def _text(cell: Any) -> str:
-    return "".join(parts_of(cell)) if isinstance(cell, float) else str(cell)
+    return "".join(strings_in(cell)) if isinstance(cell, float) else str(cell)
