@@ -34,14 +34,8 @@ def start_logging(level: str) -> None:
     handler.setFormatter(_Formatter())
     logging.basicConfig(level=level, handlers=[handler], force=True)
     logging.captureWarnings(True)
-    for chatty in (
-        "alembic",
-        "celery",
-        "faiss",
-        "httpcore",
-        "httpx",
-        "numba",
-    ):  # httpx would log the webhook's URL
+    # httpx would log the webhook's URL.
+    for chatty in ("alembic", "celery", "faiss", "httpcore", "httpx", "numba"):
         logging.getLogger(chatty).setLevel(logging.WARNING)
 
 

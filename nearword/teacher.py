@@ -63,9 +63,8 @@ class Teacher:
         return replace(model, taught=Taught(np.vstack([words, of_new]), of_passages))
 
     def _encoded(self, texts: Sequence[str], progress: Progress) -> Floats:
-        order = np.argsort(
-            [len(text) for text in texts], kind="stable"
-        )  # so that batches need little padding
+        # Sorted by length, batches need little padding.
+        order = np.argsort([len(text) for text in texts], kind="stable")
         done = np.cumsum([len(texts[at]) + 10 for at in order])
         parts, count = [], 0
         for part in np.split(order, np.flatnonzero(np.diff(done // _BATCH_CHARACTERS)) + 1):

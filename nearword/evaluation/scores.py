@@ -30,8 +30,9 @@ def score(
     documents: Mapping[str, str] | None = None,
     cancelled: Callable[[], bool] = never_cancelled,
 ) -> Score:
-    """`score` is over the `used` rows, or queries, alone, or None if there are too few; `coverage` is their
-    share.
+    """Scores the rows, or queries, that the model can answer.
+
+    `used` counts them, and `coverage` is their share. `score` is None if there are too few.
     """
     if documents is not None:
         found, total = score_search(model, rows, documents, cancelled), len({row[0] for row in rows})

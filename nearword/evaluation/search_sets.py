@@ -79,9 +79,8 @@ def _rows(files: Sequence[CorpusFile], texts: dict[str, str], reader: Reader) ->
                 clicks[text, id.strip()] += read_count(count) or int(_number(count, number))
         if len(grades) + len(clicks) > _MOST_ROWS:
             raise TooLarge("upload_too_large", f"A set may hold up to {_MOST_ROWS:,} judgments. Send a part.")
-    grades |= {
-        pair: count.bit_length() for pair, count in clicks.items()
-    }  # 1, then one more for each doubling
+    # One click is grade 1, and each doubling adds one.
+    grades |= {pair: count.bit_length() for pair, count in clicks.items()}
     return [[query, id, grade] for (query, id), grade in grades.items()]
 
 

@@ -23,8 +23,9 @@ Places = NDArray[np.intp]
 
 
 def self_scores(new: StoredModel, live: StoredModel, in_new: Places, new_text: Ids | None) -> dict[str, Any]:
-    """`in_new` gives each of the live version's words its id in the new one, or -1. What cannot be told is
-    None.
+    """Figures that need no evaluation set, with None for what cannot be told.
+
+    `in_new` gives each of the live version's words its id in the new one, or -1.
     """
     nothing, sample = np.zeros(0, np.int32), live.parts.get(Sample)
     old_text, new_text = (

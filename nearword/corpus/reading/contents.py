@@ -84,9 +84,8 @@ class Content:
         return self._marked_head.removeprefix("\ufeff")
 
     def text(self) -> IO[str]:
-        self._text = text = io.TextIOWrapper(
-            self.source.stream, self._encoding
-        )  # kept, as it closes the stream
+        # Kept, since it closes the stream when it is collected.
+        self._text = text = io.TextIOWrapper(self.source.stream, self._encoding)
         if self._marked_head.startswith("\ufeff"):
             text.read(1)
         if self.head.count("\0") > 1 + len(self.head) // 10:  # as UTF-16 is, when read as UTF-8

@@ -195,9 +195,8 @@ class Readings:
     def _exact_splits(self, token: str) -> list[tuple[int, ...]]:
         """The likeliest ways to cut the token into offered words."""
         best: list[list[tuple[float, int, int, int]]] = [[] for _ in range(len(token) + 1)]
-        best[0].append(
-            (0, 0, 0, -1)
-        )  # a score, where the last word starts, which way led there, and the word
+        # A score, where the last word starts, which way led there, and the word.
+        best[0].append((0, 0, 0, -1))
         for start in range(len(token)):
             ways = best[start] = sorted(best[start], reverse=True)[:_SPLITS_KEPT]
             for end in (
