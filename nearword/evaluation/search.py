@@ -17,6 +17,7 @@ from nearword.model.index.search import best_of
 from nearword.progress import never_cancelled
 from nearword.search.expansion import Expansion
 from nearword.text.languages import ENGLISH_STOP_WORDS
+from nearword.text.secrets import without_secrets
 
 METHODS = ("plain", "expand", "vectors", "hybrid")
 MOST_SCORED_QUERIES = 2000
@@ -179,7 +180,7 @@ def score_search(
 
     def listed(places: NDArray[np.intp]) -> list[dict[str, Any]]:
         return [
-            {"query": done[at].query, "corrected": done[at].corrected}
+            quoted_query(done[at].query, done[at].corrected)
             | {method: round(float(by_query[method][at]), 4) for method in ("plain", "expand")}
             for at in places[:_LISTED]
         ]
@@ -194,6 +195,12 @@ def score_search(
         "won": won,
         "lost": lost,
     }
+
+
+def quoted_query(query: str, corrected: str) -> dict[str, str]:
+    """A query with a secret is shown uncorrected: once tokenised, the secret may no longer be found."""
+    shown = without_secrets(query)
+    return {"query": shown, "corrected": without_secrets(corrected) if shown == query else shown}
 
 
 def _gain(differences: NDArray[np.float64]) -> dict[str, Any]:

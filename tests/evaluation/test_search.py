@@ -151,3 +151,10 @@ def test_a_search_set_in_another_encoding(tmp_path, queries):
         (tmp_path / name).write_text(text, "cp1251")
     found = nearword.evaluate(shop(), **{name: tmp_path / name for name in parts}, encoding="cp1251")
     assert found["methods"]["plain"]["ndcg_at_10"] == 1
+
+
+def test_a_quoted_query_holds_no_secret():
+    query = "laddre ann@example.com 4111 1111 1111 1111"
+    rows = [{"query": query, "id": each["id"]} for each in RECORDS if "ladder" in each["text"].lower()]
+    (won,) = nearword.evaluate(shop(), judgments=rows, documents=RECORDS)["won"]
+    assert won["query"] == won["corrected"] == "laddre [secret] [secret]"

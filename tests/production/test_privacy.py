@@ -23,7 +23,12 @@ def test_secrets_reach_neither_a_model_nor_a_report(server):
     with open_registry(server.data_dir).database.write() as connection:  # as an earlier release left them
         connection.execute(update(jobs).filter_by(model="private").values(corpus={"sample": ["api", KEY]}))
         lost = {"words_lost": {"commonest": [KEY]}}
-        connection.execute(update(versions).filter_by(model="private").values(changes=lost))
+        scores = {
+            "s": {"score": 1, "won": [{"query": "to ann@example.com", "corrected": "to ann example.com"}]}
+        }
+        connection.execute(update(versions).filter_by(model="private").values(changes=lost, scores=scores))
+    (shown,) = server.json("/models/private")["versions"][0]["scores"]["s"]["won"]
+    assert shown == {"query": "to [secret]", "corrected": "to [secret]"}
     for path in (f"/jobs/{job['id']}", "/models/private"):
         assert '"[secret]"]' in server.get(path).text
 

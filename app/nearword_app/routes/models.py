@@ -35,7 +35,7 @@ class VersionView(BaseModel):
     options: dict[str, Any] | None = None
     corpus: Report = None
     index: dict[str, Any] = Field(description="The FAISS index and its measured `recall_at_10`.")
-    scores: dict[str, Any] = Field(description="By evaluation set.")
+    scores: Annotated[dict[str, Any], AfterValidator(redacted)] = Field(description="By evaluation set.")
     changes: Report = Field(description="From the version that was live when it was made.")
 
 
