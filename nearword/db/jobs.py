@@ -1,5 +1,6 @@
 """The job table. A row is the truth about its job, and each attempt's writes are fenced by its number."""
 
+import re
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 from uuid import uuid4
@@ -17,6 +18,8 @@ State = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 UNFINISHED = ("queued", "running")
 _MOST_CRASHES = 3
 _NOTICE_SECONDS = 86_400  # after which nobody is waiting to hear of a job
+_SAMPLES = ("sample", "unknown_id_examples")  # anywhere in a job's `corpus`
+_QUOTED = re.compile("“.*”", re.DOTALL)  # in one of the gate's reasons
 # Why a version is not live, when the gate is not the cause.
 NOT_ASKED = "The request said promote=never."
 OVERTAKEN = "A later job, promotion or deletion decided which version is live."
@@ -78,6 +81,25 @@ def is_by_the_gate(held_back: list[str] | None) -> bool:
 def held_by(job: Job) -> ColumnElement[bool]:
     """True while this attempt still owns the job."""
     return and_(jobs.c.id == job.id, jobs.c.attempt == job.attempt, jobs.c.state == "running")
+
+
+def forget_samples(connection: Connection, name: str) -> bool:
+    """Takes all that they quote of its text out of the model's jobs. Whether there was any."""
+    rows = connection.execute(select(jobs.c.id, jobs.c.corpus, jobs.c.held_back).where(jobs.c.model == name))
+    found = False
+    for row in rows.all():
+        corpus = _without_samples(row.corpus)
+        held_back = row.held_back and [_QUOTED.sub("“…”", reason) for reason in row.held_back]
+        if (corpus, held_back) != (row.corpus, row.held_back):
+            connection.execute(update(jobs).filter_by(id=row.id).values(corpus=corpus, held_back=held_back))
+            found = True
+    return found
+
+
+def _without_samples(report: Any) -> Any:
+    if not isinstance(report, dict):
+        return report
+    return {name: [] if name in _SAMPLES else _without_samples(value) for name, value in report.items()}
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,6 @@
 Every change first locks its model's row, so changes to one model happen one after another.
 """
 
-import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,14 +10,12 @@ from sqlalchemy import ColumnElement, Connection, and_, delete, func, insert, se
 
 from nearword.db.catalog import Catalog, Entry, Located, removed_version, unknown_model
 from nearword.db.database import Database, reads, writes
-from nearword.db.jobs import OVERTAKEN, Job, held_by, is_by_the_gate
+from nearword.db.jobs import OVERTAKEN, Job, forget_samples, held_by, is_by_the_gate
 from nearword.db.names import Reference, parse_reference
 from nearword.db.schema import jobs, model_data, models, versions
 from nearword.errors import Conflict
 
 RECENT = "recent"  # in a version's description, what only the gate reads
-_SAMPLES = ("sample", "unknown_id_examples")  # anywhere in a job's `corpus`
-_QUOTED = re.compile("“.*”", re.DOTALL)  # in one of the gate's reasons
 
 
 @dataclass(frozen=True)
@@ -162,7 +159,7 @@ class Versions:
         lock_model(connection, name)
         _check_unpinned(connection, versions.c.model == name)
         had_versions = connection.execute(delete(versions).where(versions.c.model == name)).rowcount
-        if not _forget_samples(connection, name) and not had_versions:
+        if not forget_samples(connection, name) and not had_versions:
             raise unknown_model(name)
         connection.execute(delete(model_data).where(model_data.c.model == name))
         _set(connection, name, live_version=None, decided_through=_last_job(connection))
@@ -206,25 +203,6 @@ def _row(located: Located) -> ColumnElement[bool]:
 
 def _last_job(connection: Connection) -> int:
     return connection.scalar(select(func.max(jobs.c.number))) or 0
-
-
-def _forget_samples(connection: Connection, name: str) -> bool:
-    """Takes all that they quote of its text out of the model's jobs. Whether there was any."""
-    rows = connection.execute(select(jobs.c.id, jobs.c.corpus, jobs.c.held_back).where(jobs.c.model == name))
-    found = False
-    for row in rows.all():
-        corpus = _without_samples(row.corpus)
-        held_back = row.held_back and [_QUOTED.sub("“…”", reason) for reason in row.held_back]
-        if (corpus, held_back) != (row.corpus, row.held_back):
-            connection.execute(update(jobs).filter_by(id=row.id).values(corpus=corpus, held_back=held_back))
-            found = True
-    return found
-
-
-def _without_samples(report: Any) -> Any:
-    if not isinstance(report, dict):
-        return report
-    return {name: [] if name in _SAMPLES else _without_samples(value) for name, value in report.items()}
 
 
 def _check_unpinned(connection: Connection, where: ColumnElement[bool]) -> None:
