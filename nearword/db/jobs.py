@@ -83,6 +83,12 @@ def held_by(job: Job) -> ColumnElement[bool]:
     return and_(jobs.c.id == job.id, jobs.c.attempt == job.attempt, jobs.c.state == "running")
 
 
+def cancel_unfinished(connection: Connection, model: str, now: ColumnElement[float]) -> bool:
+    """Whether the model had any such job."""
+    unfinished = update(jobs).where(jobs.c.model == model, jobs.c.state.in_(UNFINISHED))
+    return bool(connection.execute(unfinished.values(state="cancelled", finished_at=now)).rowcount)
+
+
 def forget_samples(connection: Connection, name: str) -> bool:
     """Takes all that they quote of its text out of the model's jobs. Whether there was any."""
     rows = connection.execute(select(jobs.c.id, jobs.c.corpus, jobs.c.held_back).where(jobs.c.model == name))

@@ -10,7 +10,7 @@ from sqlalchemy import ColumnElement, Connection, and_, delete, func, insert, se
 
 from nearword.db.catalog import Catalog, Entry, Located, removed_version, unknown_model
 from nearword.db.database import Database, reads, writes
-from nearword.db.jobs import OVERTAKEN, Job, forget_samples, held_by, is_by_the_gate
+from nearword.db.jobs import OVERTAKEN, Job, cancel_unfinished, forget_samples, held_by, is_by_the_gate
 from nearword.db.names import Reference, parse_reference
 from nearword.db.schema import jobs, model_data, models, versions
 from nearword.errors import Conflict
@@ -158,8 +158,10 @@ class Versions:
     def delete_model(self, connection: Connection, name: str) -> None:
         lock_model(connection, name)
         _check_unpinned(connection, versions.c.model == name)
+        # First, so that a job which is publishing either loses its row or has its version deleted.
+        had_jobs = cancel_unfinished(connection, name, self.database.now)
         had_versions = connection.execute(delete(versions).where(versions.c.model == name)).rowcount
-        if not forget_samples(connection, name) and not had_versions:
+        if not (forget_samples(connection, name) or had_versions or had_jobs):
             raise unknown_model(name)
         connection.execute(delete(model_data).where(model_data.c.model == name))
         _set(connection, name, live_version=None, decided_through=_last_job(connection))

@@ -8,7 +8,7 @@ from sqlalchemy import update
 from nearword.db.schema import jobs, versions
 from nearword.errors import InvalidInput, NotFound
 from tests.support.planted import CLUSTERS, TEXTS
-from tests.support.registry import finish, open_registry, start
+from tests.support.registry import finish, open_registry, start, submit
 
 KEY = "9f8a3c1be47d20956ab1c3e8f7d04b62"
 
@@ -50,6 +50,15 @@ def test_deleting_a_model_deletes_its_jobs_samples(registry):
         True,
         *[False] * 3,
     ]
+
+
+def test_deleting_a_model_cancels_its_jobs(registry):
+    running, queued, other = start(registry), submit(registry), start(registry, "kept")
+    registry.versions.delete_model("m")
+    assert not registry.jobs.renew(running, corpus={"sample": ["private"]})
+    assert finish(registry, running).state == registry.jobs.get(queued.id).state == "cancelled"
+    assert registry.versions.describe() == []
+    assert registry.jobs.get(other.id).state == "running"
 
 
 @pytest.mark.parametrize("escaped", [True, False])

@@ -72,7 +72,10 @@ def get_model(request: Request, name: NameOrVersion) -> ModelView:
 
 @router.delete("/models/{name}", status_code=204)
 def delete_model(request: Request, name: NameOrVersion) -> None:
-    """Deletes a whole model and its jobs' samples, or one version that is neither live nor pinned."""
+    """Deletes a whole model, or one version that is neither live nor pinned.
+
+    With a model go its jobs' samples of text, and its unfinished jobs are cancelled.
+    """
     service, reference = service_of(request), parse_reference(name)
     if "@" in name:
         service.registry.versions.delete_version(reference)
