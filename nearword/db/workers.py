@@ -43,6 +43,6 @@ def waiting_for(job: Job, alive: Collection[Queue]) -> str | None:
     if job.state != "queued" or queue in alive:
         return None
     return (
-        f"A {queue.upper()} worker. None is alive and in reach of Redis; start one with "
-        f"`nearword worker --queue {queue}`."
+        f"A {queue.upper()} worker. None is alive, in reach of Redis and with room on its disk; "
+        f"start one with `nearword worker --queue {queue}`."
     )

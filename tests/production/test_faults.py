@@ -192,3 +192,17 @@ def test_a_disk_that_fills_up_fails_the_job_and_not_the_worker(api, cluster):
     assert_nothing_left(cluster, job_id)
     assert_one_version(api, cluster, api.submit("fits").json()["id"], attempt=1)
     worker.stop()
+
+
+def test_a_worker_with_a_full_disk_leaves_jobs_to_others(api, cluster):
+    cluster.stop_workers()
+    full = cluster.worker(limits__free_disk_bytes=1 << 60)
+    job_ids = [api.submit(f"left-{number}").json()["id"] for number in range(2)]
+    wait_for(lambda: "disk is too full" in full.log.read_text())
+    job = api.job_when(job_ids[0], lambda job: job["waiting_for"] or job["error"])
+    assert (job["state"], job["attempt"]) == ("queued", 0)
+    cluster.worker(**TIMES)
+    for job_id in job_ids:
+        assert_one_version(api, cluster, job_id, attempt=1)
+    full.process.terminate()
+    full.process.wait(60)

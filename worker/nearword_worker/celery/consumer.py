@@ -12,7 +12,7 @@ from celery import signals
 
 from nearword.choices import Queue
 from nearword.db.workers import queue_for
-from nearword.errors import InvalidInput, Unavailable
+from nearword.errors import InvalidInput, OutOfSpace, Unavailable
 from nearword.periodic import PeriodicTask, running
 from nearword.registry import Registry
 from nearword.settings import Settings
@@ -51,11 +51,13 @@ class _Consumer:
         self._registry, self._queues, self._name = registry, queues, uuid4().hex
         self._broker, self._sweeper = Broker(registry), Sweeper(registry)
         self._stopping, self._busy = threading.Event(), threading.Lock()
+        self._disk_is_usable = True
 
     def start(self) -> None:
         @self._broker.celery.task(name=TASK)
         def run_job(job_id: str) -> None:
             with self._busy:
+                self._wait_for_disk()
                 if run(self._registry, job_id, self._stopping, gpu="gpu" in self._queues):
                     self._sweeper.sweep_soon()
 
@@ -84,11 +86,27 @@ class _Consumer:
                 self._registry.workers.check_in(self._name, ())
         sys.exit(worker.exitcode)
 
+    def _wait_for_disk(self) -> None:
+        """Keeps the message meanwhile, and so is sent no other. Idle workers announce its job again."""
+        store = self._registry.store
+        while not self._stopping.is_set():
+            try:
+                with store.scratch(self._name):
+                    store.check_space()
+            except (OutOfSpace, Unavailable) as error:
+                if self._disk_is_usable:
+                    log.error("Leaving jobs to other workers: %s", error)
+                self._disk_is_usable = False
+                self._stopping.wait(1)
+            else:
+                self._disk_is_usable = True
+                return
+
     def _check_in(self) -> None:
         """Says that this worker is alive. If it is idle while a job waits, that job's message was lost."""
         registry = self._registry
         with self._broker.connected():
-            registry.workers.check_in(self._name, self._queues)
+            registry.workers.check_in(self._name, self._queues if self._disk_is_usable else ())
         if not self._busy.locked():
             alive = registry.workers.alive()
             for job in registry.jobs.queued():
