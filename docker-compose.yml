@@ -1,13 +1,20 @@
-# The secrets come from a .env file; docs/operating.md shows how to make one.
+# The secrets, and any NEARWORD_ settings, come from a .env file; docs/operating.md shows how to make one.
 name: nearword
 
+# These take precedence over .env.
 x-environment: &environment
   NEARWORD_DATABASE_URL: postgresql://nearword@postgres/nearword
   PGPASSWORD: ${POSTGRES_PASSWORD:?set it in .env}
   NEARWORD_BROKER_URL: redis://:${REDIS_PASSWORD:?set it in .env, in letters and digits}@redis/0
   NEARWORD_WEBHOOK_URL: ${NEARWORD_WEBHOOK_URL:-}
+  NEARWORD_DATA_DIR: /data
+  # Workers read untrusted files, and need no keys.
+  NEARWORD_WRITE_KEYS: ""
+  NEARWORD_READ_KEYS: ""
+  NEARWORD_API_KEY: ""
 
 x-nearword: &nearword
+  env_file: [{ path: .env, required: false }]
   environment: *environment
   volumes: [data:/data]
   tmpfs: ["/tmp:exec,mode=1777"] # compiled kernels are loaded from here
@@ -27,6 +34,8 @@ services:
     build: { context: ., dockerfile: app/Dockerfile }
     environment:
       <<: *environment
+      NEARWORD_HOST: 0.0.0.0 # inside the container; API_ADDRESS says where it is published
+      NEARWORD_PORT: 8000
       NEARWORD_WRITE_KEYS: ${NEARWORD_WRITE_KEYS:?set it in .env}
       NEARWORD_READ_KEYS: ${NEARWORD_READ_KEYS:-}
     ports: ["${API_ADDRESS:-127.0.0.1:8000}:8000"]

@@ -48,6 +48,19 @@ def test_compose():
         assert secret in refusal.stderr
 
 
+def test_compose_passes_on_settings_and_keeps_keys_from_workers(tmp_path):
+    shutil.copy(ROOT / "docker-compose.yml", tmp_path)
+    keys = {f"NEARWORD_{name}": "a-key" for name in ("WRITE_KEYS", "READ_KEYS", "API_KEY")}
+    given = SECRETS | keys | {"NEARWORD_LIMITS__K": "7", "NEARWORD_PORT": "9", "NEARWORD_DATA_DIR": "here"}
+    (tmp_path / ".env").write_text("".join(f"{name}={value}\n" for name, value in given.items()))
+    services = json.loads(run(*compose_config(), cwd=tmp_path, env=given))["services"]
+    for name in ("api", "worker", "gpu-worker"):
+        variables = services[name]["environment"]
+        assert (variables["NEARWORD_LIMITS__K"], variables["NEARWORD_DATA_DIR"]) == ("7", "/data")
+        assert ("a-key" in variables.values()) == (name == "api")
+    assert services["api"]["environment"]["NEARWORD_PORT"] == "8000"
+
+
 class Etcd(Daemon):
     def command(self):
         self.url, peer = f"http://127.0.0.1:{self.port}", f"http://127.0.0.1:{free_port()}"
