@@ -9,7 +9,16 @@ import pytest
 from nearword.errors import InvalidInput
 from nearword.settings import Settings
 from nearword_app.http.access import Access
-from tests.support.server import NO_GPU, Server, environment, free_port, problem, wait_for
+from tests.support.server import (
+    ENDLESS,
+    NO_GPU,
+    Server,
+    environment,
+    free_port,
+    job_processes,
+    problem,
+    wait_for,
+)
 
 READ, WRITE = "read-0123456789abcdef", "write-0123456789abcdef"
 PUBLIC = {"/", "/health", "/ready", "/docs", "/openapi.json"}
@@ -107,3 +116,11 @@ def test_bad_settings_get_a_message(tmp_path, command, settings, named):
     assert named in result.stderr
     assert "Traceback" not in result.stderr
     assert "hunter2" not in result.stderr
+
+
+def test_a_job_inherits_no_key(start_server):
+    server = start_server(read_keys=READ, write_keys=WRITE, api_key=WRITE)
+    server.headers.update(bearer(WRITE))
+    server.submit(**ENDLESS).raise_for_status()
+    (process,) = wait_for(lambda: job_processes(server))
+    assert not {READ, WRITE} & set(process.environ().values())

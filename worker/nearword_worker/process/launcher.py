@@ -22,6 +22,7 @@ from nearword_worker.process.child import run_attempt
 # libraries are not safe after a fork.
 _CONTEXT: Any = multiprocessing.get_context("forkserver" if sys.platform == "linux" else "spawn")
 _CONTEXT.set_forkserver_preload(["nearword_worker.process.preload"])
+_KEY_VARIABLES = ("NEARWORD_READ_KEYS", "NEARWORD_WRITE_KEYS", "NEARWORD_API_KEY")
 
 
 def cpu_seconds(pid: int) -> float:
@@ -67,6 +68,9 @@ class JobProcess:
 
     def _run(self, reports: Connection, channel: Connection) -> None:
         os.environ["PYTHONSAFEPATH"] = "1"  # or the server would import from the working folder
+        for name in list(os.environ):  # the server inherits them, and jobs read untrusted files
+            if name.upper() in _KEY_VARIABLES:
+                del os.environ[name]
         try:
             with reports:
                 with channel:
