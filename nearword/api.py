@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, islice
+from operator import length_hint
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -100,9 +101,9 @@ def evaluate(
 
     Args:
         model: What to score.
-        file: Word ratings, analogies or corrections; or a folder in BEIR's layout.
-        judgments: Instead of `file`, rows of a `query`, a document's `id` and a `grade`; or clicks, or TREC
-            qrels.
+        file: Word ratings, analogies or corrections; or a folder in BEIR's layout, which supplies
+            whichever of the next three are not given.
+        judgments: Rows of a `query`, a document's `id` and a `grade`; or clicks, or TREC qrels.
         documents: The records that are searched, each with an id.
         queries: The `id` and `text` of each query, if the judgments name them by id.
         field: Where a document's text is; by default, in every field of prose.
@@ -112,13 +113,14 @@ def evaluate(
     Returns:
         What `POST /models/{name}/evaluate` gives for the set.
     """
+    given = {"judgments": judgments, "documents": documents, "queries": queries}
+    named = [part for part, table in given.items() if length_hint(table, 1)]  # all but the empty
     if file and not Path(file).is_dir():
+        if named:
+            raise InvalidInput("bad_evaluation_set", f"`{named[0]}` goes with a folder, or without `file`.")
         return score(model, **read_evaluation_set(Path(file).read_bytes(), Path(file).name))
-    given = (
-        beir_files(Path(file))
-        if file
-        else {"judgments": judgments, "documents": documents, "queries": queries}
-    )
+    if file:
+        given |= beir_files(Path(file), without=named)
     reading = ReadOptions((field,) if isinstance(field, str) else tuple(field), encoding, id_field=id_field)
     with TemporaryDirectory(prefix="nearword-") as scratch:
         parts = {name: _table(table, Path(scratch, name)) for name, table in given.items()}

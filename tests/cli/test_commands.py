@@ -12,7 +12,7 @@ import pytest
 
 from nearword.options import Options
 from nearword_app.cli.output import Exit, inert
-from tests.support.catalogue import TITLES
+from tests.support.catalogue import TITLES, write_records
 from tests.support.planted import CLUSTERS, TEXTS
 from tests.support.server import ENDLESS, QUICK, free_port, wait_for
 
@@ -86,6 +86,18 @@ def test_train_gate_promote_and_roll_back(nearword, server, corpus, tmp_path):
     assert rows(scored)[1] == ["pairs.tsv", "similarity", str(score), "3", "3"]
     assert nearword("evaluate", "-m", "cli-gate").out == scored
     assert f"pairs.tsv={score}" in nearword("models").out
+
+
+def test_flags_replace_the_files_of_a_beir_folder(nearword, server, tmp_path):
+    server.train("cli-beir")
+    (folder := tmp_path / "beir").joinpath("qrels").mkdir(parents=True)
+    write_records(folder / "corpus.jsonl", [{"_id": "a", "text": TEXTS[0]}, {"_id": "b", "text": TEXTS[1]}])
+    write_records(folder / "queries.jsonl", [{"_id": "1", "text": A}, {"_id": "2", "text": C}])
+    (folder / "qrels/test.tsv").write_text("query-id\tcorpus-id\tscore\n1\ta\t1\n2\tb\t1\n")
+    (mine := tmp_path / "mine.tsv").write_text("query-id\tcorpus-id\tscore\n2\ta\t1\n")
+    for more, name, total in [([], "beir", 2), (["--judgments", mine], "mine.tsv", 1)]:
+        scores = json.loads(nearword("evaluate", folder, "-m", "cli-beir", "--json", *more).out)["scores"]
+        assert {name: score["total"] for name, score in scores.items()} == {name: total}
 
 
 def test_train_names_the_fields_that_it_read(nearword, tmp_path):

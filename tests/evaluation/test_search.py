@@ -49,6 +49,9 @@ def test_beir_and_trec_give_the_same(scored, tmp_path):
         "\n".join(map("\t".join, [("query-id", "corpus-id", "score"), *lines]))
     )
     assert nearword.evaluate(shop(), tmp_path) == scored
+    assert nearword.evaluate(shop(), tmp_path, judgments=ROWS[:1])["total"] == 1
+    with pytest.raises(nearword.NearwordError, match="goes with a folder"):
+        nearword.evaluate(shop(), tmp_path / "qrels/test.tsv", judgments=ROWS)
 
     (tmp_path / "qrels.txt").write_text("".join(f"{query} 0 {id} {grade}\n" for query, id, grade in lines))
     topics = (

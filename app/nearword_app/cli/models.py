@@ -55,12 +55,17 @@ def evaluate(
 ) -> None:
     """Score a version on ratings, analogies, corrections or judged searches.
 
-    A folder is read in BEIR's layout. The model keeps the sets for scoring later versions. With no file, the
-    kept sets are used.
+    A folder is read in BEIR's layout; --judgments, --documents and --queries replace its files. The model
+    keeps the sets for scoring later versions. With no file, the kept sets are used.
     """
-    parts = {"file": files, "judgments": judgments, "documents": documents, "queries": queries}
+    flags = {"judgments": judgments, "documents": documents, "queries": queries}
+    parts: dict[str, list[Path] | None] = {part: paths for part, paths in flags.items() if paths}
     if files and len(files) == 1 and files[0].is_dir():
-        parts, name = {**beir_files(files[0])}, name or files[0].resolve().name
+        parts |= beir_files(files[0], without=parts)
+        if not (name or judgments):  # other judgments are another set, and must not replace the folder's
+            name = files[0].resolve().name
+    else:
+        parts["file"] = files
     query = {"field": field, "id_field": id_field, "encoding": encoding, "name": name}
     remote.show(remote.client.upload("models", model, "evaluate", parts=parts, query=query), _print_scores)
 
