@@ -186,3 +186,14 @@ def test_jobs_are_forked_from_one_forkserver_which_is_replaced_if_it_dies_and_ne
     wait_for(lambda: has_ended(third))
     server.process.kill()
     wait_for(lambda: has_ended(forkserver))
+
+
+def test_a_repeated_request_gets_its_job_after_its_base_is_gone(server):
+    def repeat():
+        asked = WAIT | {"texts": TEXTS, "model": "repeated", "base": "repeated@1", "promote": "always"}
+        return server.post("/train", json=asked, headers={"idempotency-key": "repeated"}).raise_for_status()
+
+    server.train("repeated")
+    first = repeat().json()["id"]
+    server.delete("/models/repeated@1").raise_for_status()
+    assert repeat().json()["id"] == first

@@ -18,7 +18,7 @@ from nearword_app.service.service import service_of
 
 class Submission(NamedTuple):
     model: str
-    request: JobRequest
+    request: Callable[[], JobRequest]  # not called for a repeat, since its checks may no longer pass
     wait: float
 
 
@@ -42,11 +42,12 @@ async def start_job(
         idempotency = Idempotency(key, _fingerprint(request, upload)) if key else None
         if earlier := idempotency and registry.jobs.repeated(idempotency):
             return earlier, submission.wait
+        asked = submission.request()
         registry.jobs.check_room()
         registry.uploads.begin(job_id)
         if upload.names:
             registry.store.put(upload.folder, upload_key(job_id))
-        job = registry.jobs.submit(job_id, kind, submission.model, submission.request, idempotency)
+        job = registry.jobs.submit(job_id, kind, submission.model, asked, idempotency)
         service.announce(job)
         return job, submission.wait
 

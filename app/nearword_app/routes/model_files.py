@@ -58,4 +58,4 @@ def _parse(name: str, upload: Upload) -> Submission:
     given, _ = parse_fields(upload.fields, JobFields)
     if len(upload.names) != 1:
         raise InvalidInput("bad_upload", "Send one model file: as the multipart `file`, or as the body.")
-    return Submission(name, JobRequest(files=upload.names, promote=given.promote), given.wait)
+    return Submission(name, lambda: JobRequest(files=upload.names, promote=given.promote), given.wait)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 
 import orjson
 from fastapi import APIRouter, Request, Response
@@ -11,6 +12,7 @@ from nearword.corpus.reading.readers import ReadOptions
 from nearword.db.jobs import JobRequest
 from nearword.db.names import check_name, parse_reference
 from nearword.errors import InvalidInput
+from nearword.options import Options
 from nearword_app.http.uploads import Upload
 from nearword_app.routes.job_replies import STARTS_A_JOB
 from nearword_app.routes.job_submission import Submission, start_job
@@ -41,15 +43,11 @@ async def train(request: Request) -> Response:
 def _parse(service: Service, upload: Upload) -> Submission:
     given, options = parse_fields(upload.fields, TrainFields, with_options=True)
     model = check_name(given.model)
-    options.check_limits(service.limits)
     named = (given.encoding, given.format, given.id_field, given.group_by)
     encoding, format, id_field, group_by = (value or None for value in named)
     reading = ReadOptions(tuple(given.field), encoding, format, id_field, group_by, bool(options.items))
     if given.uri and (given.texts or upload.files("corpus")):
         raise InvalidInput("invalid_option", "`uri` goes without files and `texts`.")
-    service.registry.settings.check_teacher(options.teacher)
-    for uri in (*given.uri, *given.queries_uri, *given.clicks_uri):
-        service.registry.corpora.check(uri)
     if given.texts:
         if upload.files("corpus"):
             raise InvalidInput("invalid_option", "`texts` goes without files.")
@@ -58,6 +56,17 @@ def _parse(service: Service, upload: Upload) -> Submission:
     for part, records in (("queries", given.queries), ("clicks", given.clicks)):
         if records:
             _write_records(upload, part, part, records)
+    return Submission(model, partial(_request, service, upload, given, options, reading), given.wait)
+
+
+def _request(
+    service: Service, upload: Upload, given: TrainFields, options: Options, reading: ReadOptions
+) -> JobRequest:
+    """With the checks that depend on the service's settings and versions."""
+    options.check_limits(service.limits)
+    service.registry.settings.check_teacher(options.teacher)
+    for uri in (*given.uri, *given.queries_uri, *given.clicks_uri):
+        service.registry.corpora.check(uri)
     base = None
     if given.base:
         located = service.registry.versions.catalog().locate(parse_reference(given.base))
@@ -70,7 +79,7 @@ def _parse(service: Service, upload: Upload) -> Submission:
             "no_corpus",
             "Send a corpus: as multipart `corpus` files, as the body, as JSON `texts` or by `uri`.",
         )
-    request = JobRequest(
+    return JobRequest(
         files=upload.names,
         parts=upload.parts,
         uris=given.uri,
@@ -80,7 +89,6 @@ def _parse(service: Service, upload: Upload) -> Submission:
         promote=given.promote,
         base=base,
     )
-    return Submission(model, request, given.wait)
 
 
 def _write_records(upload: Upload, name: str, part: str, records: Iterable[object]) -> None:
