@@ -197,3 +197,13 @@ def test_a_repeated_request_gets_its_job_after_its_base_is_gone(server):
     first = repeat().json()["id"]
     server.delete("/models/repeated@1").raise_for_status()
     assert repeat().json()["id"] == first
+
+
+def test_a_value_may_be_repeated_in_another_form_and_null_is_no_value(server):
+    query = "/train?dim=50&lr=0.10&phrases=false&wait=1"
+    same = {"dim": 50, "lr": 0.1, "phrases": False, "wait": 1}
+    nulls = dict.fromkeys(["field", "texts", "uri", "queries", "clicks", "base", "epochs"])
+    for body in (same, nulls):
+        problem(server.post(query, json=body), 422, "no_corpus")
+    for dim in (51, "many"):
+        assert "given twice" in problem(server.post(query, json={"dim": dim}), 422, "invalid_option")

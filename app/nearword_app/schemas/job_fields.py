@@ -1,8 +1,10 @@
 """The fields that come with an upload, their checks, and their part of the OpenAPI document."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import fields as dataclass_fields
 from difflib import get_close_matches
+from functools import cache
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
@@ -13,7 +15,8 @@ from nearword.options import Options
 from nearword_app.http.errors import invalid
 
 _OPTIONS = TypeAdapter(Options)
-_OPTION_NAMES = [option.name for option in dataclass_fields(Options)]
+_OPTION_TYPES = {option.name: option.type for option in dataclass_fields(Options)}
+_adapter = cache(TypeAdapter[Any])
 
 
 class JobFields(BaseModel):
@@ -58,24 +61,35 @@ F = TypeVar("F", bound=BaseModel)
 def parse_fields(
     given: Iterable[tuple[str, Any]], kind: type[F], with_options: bool = False
 ) -> tuple[F, Options]:
-    known = [*kind.model_fields, *(_OPTION_NAMES if with_options else [])]
+    known: dict[str, Any] = {name: field.annotation for name, field in kind.model_fields.items()}
+    known |= _OPTION_TYPES if with_options else {}
     values: dict[str, Any] = {}
     for name, value in given:
         if name not in known:
             close = get_close_matches(name[:100], known, 1)
             advice = f"Did you mean `{close[0]}`?" if close else f"The options are {', '.join(known)}."
             raise InvalidInput("invalid_option", f"There is no option {name[:100]!r}. {advice}")
-        if name in kind.model_fields and kind.model_fields[name].annotation in (list[str], list[Any]):
+        if value is None:
+            continue
+        if known[name] in (list[str], list[Any]):
             values.setdefault(name, []).extend(value if isinstance(value, list) else [value])
-        elif value is not None and values.setdefault(name, value) != value:
+        elif _differ(known[name], values.setdefault(name, value), value):
             raise InvalidInput("invalid_option", f"`{name}` was given twice, with different values.")
     try:
         options = _OPTIONS.validate_python(
-            {name: values.pop(name) for name in _OPTION_NAMES if name in values}
+            {name: values.pop(name) for name in _OPTION_TYPES if name in values}
         )
         return kind(**values), options
     except ValidationError as error:
         raise invalid("invalid_option", error.errors()) from error
+
+
+def _differ(annotation: Any, first: Any, second: Any) -> bool:
+    """A query or a form gives as text what JSON gives as a number."""
+    if first != second:
+        with suppress(ValidationError):
+            first, second = map(_adapter(annotation).validate_python, (first, second))
+    return bool(first != second)
 
 
 def openapi_for(
