@@ -164,6 +164,14 @@ def test_every_view_fits_a_phone(page, server, shop, text_size):
     assert page.evaluate("parseFloat(getComputedStyle(document.body).fontSize)") > 0.9 * text_size
 
 
+def test_a_share_is_shown_as_its_own_percentage(page, server):
+    visit(page, server, "words")
+    shown = page.evaluate(
+        "import('/static/parts.js').then(({ percent }) => [0.29, 0.57, 0.9999].map(percent))"
+    )
+    assert shown == ["29%", "57%", "99%"]
+
+
 def test_dark_mode_follows_the_system(page, server):
     visit(page, server, "words")
     for scheme, is_dark in [("light", False), ("dark", True)]:

@@ -4,7 +4,8 @@ import { html } from "./dom.js";
 import { go, link } from "./links.js";
 
 export const number = (value) => value.toLocaleString("en");
-export const percent = (share) => `${Math.floor(share * 100)}%`;
+// Rounds down, so that only the whole is 100%. In binary, 0.29 * 100 falls just short of 29.
+export const percent = (share) => `${Math.floor(share * 100 + 1e-9)}%`;
 export const date = (text) => new Date(text).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 export const counted = (count, thing) => `${number(count)} ${thing}${count === 1 ? "" : "s"}`;
 
