@@ -29,7 +29,7 @@ class JobRequest(BaseModel):
     """What was asked for. It is stored, so a new field needs a default."""
 
     files: list[str]  # their names as uploaded; the n-th is stored as `n` in the job's upload folder
-    parts: list[str] = []  # which each file was sent as; all are the corpus if this is empty
+    parts: list[str] = []  # which each file was sent as; read it through `Job.uploaded`
     uris: list[str] = []
     log_uris: dict[str, list[str]] = {}  # by part
     options: dict[str, Any] = {}
@@ -68,6 +68,11 @@ class Job(BaseModel):
     created_at: float
     started_at: float | None
     finished_at: float | None
+
+    def uploaded(self) -> list[tuple[str, str]]:
+        """The part and the name of each file that came with the request."""
+        names, usual = self.request.files, "corpus" if self.kind == "train" else "file"
+        return list(zip(self.request.parts or [usual] * len(names), names, strict=True))
 
 
 def new_job_id() -> str:

@@ -16,6 +16,7 @@ def test_a_fasttext_file_goes_in_and_comes_out(server, tmp_path):
     upload = {"file": ("wiki.bin.gz", gzip.compress(path.read_bytes()))}
     job = server.post("/models/files-in/import", files=upload, data={"wait": 240}).json()
     assert (job["kind"], job["state"], job["version"], job["promoted"]) == ("import", "succeeded", 1, True)
+    assert job["files"] == {"file": ["wiki.bin.gz"]}
     assert server.json("/models/files-in")["versions"][0]["imported"]["format"] == "fasttext"
 
     response = server.get("/models/files-in@1/export", params={"format": "fasttext"})

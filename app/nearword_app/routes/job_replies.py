@@ -42,17 +42,18 @@ def _view(job: Job, missing: str | None = None) -> JobView:
         "options": job.options or {},
         "held_back": job.held_back and HeldBack(reasons=job.held_back, promote_with=call),
         "waiting_for": missing,
-        "files": _files(job.request),
+        "files": _files(job),
         "asked": _asked(job.request),
     }
     return JobView.model_validate(job.model_dump() | shown)
 
 
-def _files(request: JobRequest) -> dict[str, list[str]]:
+def _files(job: Job) -> dict[str, list[str]]:
+    request = job.request
     found = {part: list(uris) for part, uris in {"corpus": request.uris, **request.log_uris}.items() if uris}
-    for at, name in enumerate(request.files):
+    for part, name in job.uploaded():
         if name:  # a request's whole body has none
-            found.setdefault(request.parts[at] if request.parts else "corpus", []).append(name)
+            found.setdefault(part, []).append(name)
     return found
 
 

@@ -33,8 +33,7 @@ def _files(registry: Registry, job: Job, scratch: Path) -> dict[str, list[Corpus
     request, files = job.request, defaultdict[str, list[CorpusFile]](list)
     if request.files:
         uploads = registry.store.fetch_checked(upload_key(job.id), scratch)
-        parts = request.parts or ["corpus" if job.kind == "train" else "file"] * len(request.files)
-        for number, (name, part) in enumerate(zip(request.files, parts, strict=True)):
+        for number, (part, name) in enumerate(job.uploaded()):
             files[part].append(CorpusFile(uploads / str(number), name))
     for part, uris in {"corpus": request.uris, **request.log_uris}.items():
         files[part] += registry.corpora.copy(uris, scratch / f"{part}-files") if uris else []

@@ -10,7 +10,7 @@ import { promoteButton } from "./versions.js";
 
 const POLL_MS = 400;
 const RATE_WINDOW_MS = 30_000;
-const PARTS = { corpus: "Corpus", queries: "Query log", clicks: "Clicks" };
+const PARTS = { corpus: "Corpus", file: "File", queries: "Query log", clicks: "Clicks" };
 const isUnfinished = (job) => ["queued", "running"].includes(job.state);
 
 export const jobBadge = ({ state, promoted }) =>
