@@ -130,7 +130,8 @@ def test_running_out_of_gpu_memory_is_explained(gpu_without_proof, monkeypatch, 
 
 
 def test_compiles_for_ampere_and_hopper_with_room_for_two_programs_a_processor():
-    cases = [{"algorithm": "skipgram", "dim": 100}, {"algorithm": "fasttext-cbow", "dim": 4096}]
+    dims = {"fasttext": 100, "skipgram": 100, "fasttext-cbow": 4096}
+    cases = [{"algorithm": algorithm, "dim": dim} for algorithm, dim in dims.items()]
     targets = [(capability, options) for capability in (80, 90) for options in cases]
     builds = json.loads(python("-m", "tests.support.compiling", json.dumps(targets), interpret=False))
     for (capability, _), build in zip(targets, (SimpleNamespace(**build) for build in builds), strict=True):
