@@ -149,7 +149,7 @@ def test_an_upload_is_seen_and_cancelled_from_any_view_and_leaves_the_user_there
     def start_and_leave():
         click(page, "Train", "link")
         fill(page, corpus, model="page-upload", field="title")
-        throttle(page, upload_rate=corpus.stat().st_size // 2)
+        throttle(page, upload_rate=corpus.stat().st_size // 100)  # it lasts until the test lets it end
         click(page, "Train")
         page.wait_for_selector("#upload progress:not([value='0'])")
         click(page, "Plot", "link")
@@ -160,6 +160,7 @@ def test_an_upload_is_seen_and_cancelled_from_any_view_and_leaves_the_user_there
     click(page, "Cancel upload")
     expect(page.get_by_text("The upload was cancelled.")).to_be_visible()
     start_and_leave()
+    throttle(page)
     expect(page.get_by_role("link", name="Follow the job")).to_be_visible()
     assert "#/plot" in page.url
     assert len(jobs_of(server, "page-upload")) == 1
