@@ -20,6 +20,16 @@ def server(tmp_path_factory):
         server.stop()
 
 
+@pytest.fixture(autouse=True)
+def cancel_leftover_jobs(request):
+    """The shared server runs one job at a time, so an endless one would hold up every later test."""
+    server = request.getfixturevalue("server") if "server" in request.fixturenames else None
+    yield
+    for state in ("queued", "running") if server else ():
+        for job in server.json("/jobs", state=state)["jobs"]:
+            server.delete(f"/jobs/{job['id']}")
+
+
 @pytest.fixture
 def start_server(tmp_path):
     """For tests that need their own settings or stop the server."""
