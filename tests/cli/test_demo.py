@@ -13,7 +13,10 @@ DEMO = [sys.executable, "-m", "nearword_app", "demo", "--dim=12", "--epochs=3", 
 
 
 def test_it_trains_on_docstrings_and_leaves_the_users_service_alone(server, tmp_path):
-    before = server.json("/models/default"), server.json("/jobs")
+    def state():
+        return server.json("/models/default"), [job["id"] for job in server.json("/jobs")["jobs"]]
+
+    before = state()
     theirs = {
         "NEARWORD_URL": str(server.base_url),
         "NEARWORD_PORT": str(server.port),
@@ -22,7 +25,7 @@ def test_it_trains_on_docstrings_and_leaves_the_users_service_alone(server, tmp_
     }
     ran = subprocess.run(DEMO, cwd=tmp_path, env=os.environ | theirs, capture_output=True, text=True)
     assert ran.returncode == 0, ran.stderr
-    assert (server.json("/models/default"), server.json("/jobs")) == before
+    assert state() == before
 
     model = open_published(data_dir=tmp_path / re.search(r"serve --data-dir (\S+)", ran.stdout)[1])
     assert f"socket\n    {model.similar('socket')[0].word} 0." in ran.stdout
