@@ -1,11 +1,12 @@
 """A real `nearword serve` on loopback."""
 
 import os
+import random
 import socket
 import subprocess
 import sys
 import time
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 
 import httpx
 import psutil
@@ -16,11 +17,17 @@ QUICK = {"dim": 12, "epochs": 5}
 ENDLESS = {"dim": 12, "epochs": 10_000, "window": 100, "negative": 100}
 NO_GPU = {"CUDA_VISIBLE_DEVICES": "", "TRITON_INTERPRET": "0"}
 
+# Below the ports that the system hands out. Each pytest worker has its own, and gives none out twice.
+_WORKER = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+_PORTS = list(range(20_000 + _WORKER, 32_000, int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", 1))))
+random.SystemRandom().shuffle(_PORTS)  # since another run may share the machine
+
 
 def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
+    while True:
+        with suppress(OSError), socket.socket() as probe:
+            probe.bind(("127.0.0.1", _PORTS.pop()))
+            return probe.getsockname()[1]
 
 
 def wait_for(condition, seconds=120):
