@@ -157,7 +157,7 @@ def test_every_view_fits_a_phone(page, server, shop, text_size):
     for view in ("words", "search", "synonyms", "analogy", "plot", "versions", "train"):
         visit(page, server, view, **query)
         expect(page.locator("nav [aria-current]")).to_have_text(view.title())
-        expect(page.locator(".loading")).to_have_count(0)
+        expect(page.locator(".loading, .drawing:empty")).to_have_count(0)  # a plot comes a frame later
         spilt = "all => all.filter(each => each.scrollWidth > each.clientWidth).map(each => each.className)"
         assert page.locator("html, .scroll, nav a").evaluate_all(spilt) == [], view
     assert page.locator("#model option:checked").inner_text().startswith("live (v2)")
