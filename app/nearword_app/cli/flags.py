@@ -12,6 +12,7 @@ from typer import Argument, Option
 
 from nearword.errors import InvalidInput
 from nearword.options import Options, value_type
+from nearword_app import reading_help
 from nearword_app.cli.output import Exit, Failure
 
 if TYPE_CHECKING:
@@ -52,15 +53,11 @@ class Remote:
 class Reading:
     """How to find the text in a corpus's files."""
 
-    field: Annotated[
-        list[str] | None, Option(help="Where a record's text is, if not in every field of prose. Repeatable.")
-    ] = None
-    encoding: Annotated[str | None, Option(help="The text's encoding, if it is not UTF-8.")] = None
-    format: Annotated[str | None, Option(help="The files' format, if it cannot be told from them.")] = None
-    id_field: Annotated[str | None, Option(help="Where a record's id is; by default id, or else _id.")] = None
-    group_by: Annotated[
-        str | None, Option(help="Records that share this field's value are one document.")
-    ] = None
+    field: Annotated[list[str] | None, Option(help=reading_help.FIELD)] = None
+    encoding: Annotated[str | None, Option(help=reading_help.ENCODING)] = None
+    format: Annotated[str | None, Option(help=reading_help.FORMAT)] = None
+    id_field: Annotated[str | None, Option(help=reading_help.ID_FIELD)] = None
+    group_by: Annotated[str | None, Option(help=reading_help.GROUP_BY)] = None
 
 
 def with_remote(command: Command) -> Command:

@@ -9,6 +9,7 @@ from typer import Argument, Option, Typer
 from nearword import choices
 from nearword.beir import beir_files
 from nearword.files import write_whole
+from nearword_app import reading_help
 from nearword_app.cli.flags import Model, Remote, files_option, with_remote
 from nearword_app.cli.output import Exit, Failure, print_rows, progress_bar, say
 
@@ -47,9 +48,9 @@ def evaluate(
     queries: Annotated[
         list[Path] | None, files_option("The queries, if the judgments name them by id.")
     ] = None,
-    field: Annotated[list[str] | None, Option(help="Where a document's text is. Repeatable.")] = None,
-    id_field: Annotated[str | None, Option(help="Where a document's id is.")] = None,
-    encoding: Annotated[str | None, Option(help="The documents' encoding, if it is not UTF-8.")] = None,
+    field: Annotated[list[str] | None, Option(help=reading_help.FIELD)] = None,
+    id_field: Annotated[str | None, Option(help=reading_help.ID_FIELD)] = None,
+    encoding: Annotated[str | None, Option(help=reading_help.ENCODING)] = None,
     name: Annotated[str | None, Option(help="The set's name, if it is not the file's.")] = None,
     model: Model = "default",
 ) -> None:

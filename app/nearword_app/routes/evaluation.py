@@ -14,6 +14,7 @@ from nearword.errors import InvalidInput, NotFound
 from nearword.evaluation.scores import Kind, score
 from nearword.evaluation.search_sets import read_search_set
 from nearword.evaluation.sets import read_evaluation_set
+from nearword_app import reading_help
 from nearword_app.http.uploads import Upload, receive
 from nearword_app.routes.models import Name, NameOrVersion
 from nearword_app.schemas.job_fields import openapi_for, parse_fields
@@ -29,11 +30,9 @@ _PARTS = ("file", "judgments", "documents", "queries")
 class EvaluateFields(BaseModel):
     name: str = Field("", max_length=255, description="The set's name, if it is not the file's.")
     kind: Kind | None = Field(None, description="What the file's columns must hold.")
-    field: list[str] = Field([], description="Where a document's text is, if not in every field of prose.")
-    id_field: str = Field("", description="Where a document's id is; by default `id`, or else `_id`.")
-    encoding: str = Field(
-        "", description="Of the documents, and of judgments and queries that are not UTF-8."
-    )
+    field: list[str] = Field([], description=reading_help.FIELD)
+    id_field: str = Field("", description=reading_help.ID_FIELD)
+    encoding: str = Field("", description=reading_help.ENCODING)
 
 
 class ScoreView(BaseModel):

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import fields as dataclass_fields
-from difflib import get_close_matches
 from functools import cache
 from typing import Any, TypeVar
 
@@ -12,7 +11,9 @@ from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 from nearword.choices import Promote
 from nearword.errors import InvalidInput
 from nearword.options import Options
+from nearword_app import reading_help
 from nearword_app.http.errors import invalid
+from nearword_app.http.parameters import did_you_mean
 
 _OPTIONS = TypeAdapter(Options)
 _OPTION_TYPES = {option.name: option.type for option in dataclass_fields(Options)}
@@ -29,17 +30,11 @@ class JobFields(BaseModel):
 class TrainFields(JobFields):
     model: str = Field("default", description="The model to add a version to.")
     base: str = Field("", description="`NAME@VERSION` whose training is to go on.")
-    field: list[str] = Field(
-        [],
-        fail_fast=True,
-        description="Where a record's text is, if not in every field of prose. Repeatable.",
-    )
-    encoding: str = Field("", description="The text's encoding, if it is not UTF-8.")
-    format: str = Field("", description="The files' format, if it cannot be told from them.")
-    id_field: str = Field("", description="Where a record's id is; by default `id`, or else `_id`.")
-    group_by: str = Field(
-        "", description="Records that share this field's value, such as an order's number, are one document."
-    )
+    field: list[str] = Field([], fail_fast=True, description=reading_help.FIELD)
+    encoding: str = Field("", description=reading_help.ENCODING)
+    format: str = Field("", description=reading_help.FORMAT)
+    id_field: str = Field("", description=reading_help.ID_FIELD)
+    group_by: str = Field("", description=reading_help.GROUP_BY)
     texts: list[str] = Field([], fail_fast=True, description="The corpus itself, a document in each item.")
     uri: list[str] = Field(
         [],
@@ -66,8 +61,7 @@ def parse_fields(
     values: dict[str, Any] = {}
     for name, value in given:
         if name not in known:
-            close = get_close_matches(name[:100], known, 1)
-            advice = f"Did you mean `{close[0]}`?" if close else f"The options are {', '.join(known)}."
+            advice = did_you_mean(name, known) or f"The options are {', '.join(known)}."
             raise InvalidInput("invalid_option", f"There is no option {name[:100]!r}. {advice}")
         if value is None:
             continue
