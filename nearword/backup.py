@@ -12,6 +12,7 @@ from nearword.db.snapshots import ModelRows, Row, Snapshots
 from nearword.errors import Conflict, InvalidInput, NearwordError, Unavailable
 from nearword.model.folder import check_folder
 from nearword.registry import DATABASE_FILE, Registry
+from nearword.storage.keys import MODELS, restored_key
 from nearword.storage.local import FolderStore
 
 _LEAST_GAP = 100
@@ -26,7 +27,7 @@ def back_up(registry: Registry, folder: Path) -> int:
     while True:  # retention may remove a version before it is copied, and then a later moment is taken
         snapshot = Snapshots(registry.database).take()
         wanted = {version["location"]: version for version in _versions(snapshot.values())}
-        copied = set(target.keys("models"))
+        copied = set(target.keys(MODELS))
         if all(_copy_out(registry, version, target) for key, version in wanted.items() if key not in copied):
             break
     for key in copied - wanted.keys():
@@ -112,7 +113,7 @@ def _copy_in(
         # If the database knows the job and not the version, a sweeper may be deleting the old folder.
         if version["job"] in ended or not _is_whole(registry, key):
             with registry.store.scratch(new_job_id()) as scratch:
-                copy, key = _copied(folder / key, scratch / "copy"), f"models/{version['job']}-{upload_id}"
+                copy, key = _copied(folder / key, scratch / "copy"), restored_key(version["job"], upload_id)
                 registry.store.put(copy, key)
         locations[number] = key
     return locations

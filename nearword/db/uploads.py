@@ -9,10 +9,6 @@ from nearword.db.schema import uploads
 from nearword.errors import Unavailable
 
 
-def upload_key(job_id: str) -> str:
-    return f"uploads/{job_id}"
-
-
 @dataclass(frozen=True)
 class Uploads:
     database: Database

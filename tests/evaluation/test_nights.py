@@ -7,10 +7,10 @@ from dataclasses import replace
 import pytest
 
 from nearword.db.jobs import JobRequest, new_job_id
-from nearword.db.uploads import upload_key
 from nearword.model.parts import Parts
 from nearword.model.stored import StoredModel
 from nearword.progress import no_progress
+from nearword.storage.keys import upload_key
 from nearword_worker.steps.pipeline import do_job
 from tests.support.planted import planted_clusters
 from tests.support.registry import damage, open_registry

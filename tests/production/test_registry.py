@@ -15,10 +15,10 @@ from sqlalchemy import MetaData
 from nearword.db.database import Database
 from nearword.db.jobs import Idempotency, JobRequest, new_job_id
 from nearword.db.schema import metadata
-from nearword.db.uploads import upload_key
 from nearword.db.versions import Candidate
 from nearword.errors import Conflict, InvalidInput, NotFound, Unavailable
 from nearword.storage.bucket import Bucket
+from nearword.storage.keys import upload_key
 from nearword_app.service.served_models import ServedModels
 from nearword_worker.sweeper import Sweeper
 from tests.support.planted import TEXTS, learn_texts

@@ -4,10 +4,10 @@ import logging
 import time
 
 from nearword.db.jobs import UNFINISHED
-from nearword.db.uploads import upload_key
 from nearword.errors import NotFound
 from nearword.periodic import PeriodicTask
 from nearword.registry import Registry
+from nearword.storage.keys import AREAS, job_of, upload_key, upload_of
 from nearword_worker.webhook import notify
 
 log = logging.getLogger(__name__)
@@ -43,11 +43,11 @@ class Sweeper:
         """Files that this database has no record of are left alone: it may be the wrong database."""
         registry, store = self._registry, self._registry.store
 
-        keys = [key for prefix in ("uploads", "checkpoints", "models") for key in store.keys(prefix)]
+        keys = [key for area in AREAS for key in store.keys(area)]
         published = registry.versions.catalog().locations()
         ended = [key for key in keys if key not in published and self._has_ended(key)]
         restoring = registry.uploads.pending()
-        ended = [key for key in ended if key.rpartition("-")[2] not in restoring]
+        ended = [key for key in ended if upload_of(key) not in restoring]
         catalog = registry.versions.catalog()  # again, since a job may have ended by publishing its folder
         for key in set(ended) - catalog.locations():
             store.delete(key)
@@ -58,6 +58,6 @@ class Sweeper:
 
     def _has_ended(self, key: str) -> bool:
         try:
-            return self._registry.jobs.get(key.partition("/")[2].partition("-")[0]).state not in UNFINISHED
+            return self._registry.jobs.get(job_of(key)).state not in UNFINISHED
         except NotFound:
             return False

@@ -9,8 +9,8 @@ from fastapi import Request, Response
 from starlette.concurrency import run_in_threadpool
 
 from nearword.db.jobs import Idempotency, Job, JobRequest, new_job_id
-from nearword.db.uploads import upload_key
 from nearword.files import checksum
+from nearword.storage.keys import upload_key
 from nearword_app.http.uploads import Upload, receive
 from nearword_app.routes.job_replies import started_reply
 from nearword_app.service.service import service_of

@@ -11,6 +11,7 @@ from nearword.db.jobs import Job
 from nearword.errors import NearwordError
 from nearword.logs import with_cause
 from nearword.registry import Registry
+from nearword.storage.keys import CHECKPOINTS, checkpoint_key, job_of
 from nearword.storage.store import Store
 
 _MOST_SHARE = 0.1  # of the time, spent on saving
@@ -23,7 +24,7 @@ class JobCheckpoints:
     def __init__(self, registry: Registry, job: Job, scratch: Path) -> None:
         self._registry, self._scratch, self._seconds = registry, scratch, registry.settings.checkpoint_seconds
         self._impatient_store = Registry(registry.settings).store  # training must not wait to save
-        self._prefix, self._attempt, self._numbers = f"checkpoints/{job.id}-", job.attempt, count()
+        self._job_id, self._attempt, self._numbers = job.id, job.attempt, count()
         self._due_at = time.monotonic() + self._seconds
 
     def due(self) -> bool:
@@ -31,7 +32,7 @@ class JobCheckpoints:
 
     def keep(self, write: Callable[[Path], None], size: int) -> None:
         store, folder, began = self._impatient_store, self._scratch / "checkpoint", time.monotonic()
-        key = f"{self._prefix}{self._attempt:06}-{next(self._numbers):09}"
+        key = checkpoint_key(self._job_id, self._attempt, next(self._numbers))
         try:
             store.check_space(size)
             folder.mkdir()
@@ -61,5 +62,5 @@ class JobCheckpoints:
 
     def _keys(self, store: Store) -> list[str]:
         """The newest first."""
-        keys = store.keys("checkpoints")
-        return sorted((key for key in keys if key.startswith(self._prefix)), reverse=True)
+        keys = store.keys(CHECKPOINTS)
+        return sorted((key for key in keys if job_of(key) == self._job_id), reverse=True)

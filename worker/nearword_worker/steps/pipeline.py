@@ -6,7 +6,6 @@ from typing import Any
 
 from nearword.corpus.reading.readers import CorpusFile, Reader, ReadOptions
 from nearword.db.jobs import Job
-from nearword.db.uploads import upload_key
 from nearword.formats.importing import import_model
 from nearword.learning import continuing_options, learn
 from nearword.options import Options
@@ -14,6 +13,7 @@ from nearword.progress import Progress
 from nearword.registry import Registry
 from nearword.search.building.unindexed import UnindexedModel
 from nearword.search_logs.reading import Logs
+from nearword.storage.keys import upload_key
 from nearword_worker.steps.checkpoints import JobCheckpoints
 from nearword_worker.steps.publishing import publish
 

@@ -17,6 +17,7 @@ from nearword.model.alignment import rotate_onto
 from nearword.progress import Progress
 from nearword.registry import Registry
 from nearword.search.building.unindexed import UnindexedModel
+from nearword.storage.keys import model_key
 
 
 def publish(
@@ -29,7 +30,7 @@ def publish(
 ) -> None:
     for turn in count():
         candidate = _candidate(
-            registry, job, learned, scratch / "model", f"models/{job.id}-{job.attempt}-{turn}", progress
+            registry, job, learned, scratch / "model", model_key(job.id, job.attempt, turn), progress
         )
         with suppress(LiveVersionChanged):
             registry.versions.publish(job, candidate, **facts)
