@@ -38,7 +38,7 @@ class Registry:
         self.workers = Workers(self.database, settings.lease_seconds)
         self.versions = Versions(self.database, settings.keep_versions)
         self.evaluation_sets = ModelData(self.database, "evaluation")
-        self.lists = ModelData(self.database, "synonyms")
+        self.lists = ModelData(self.database, "synonyms")  # the stored name of every list, so it stays
 
     @classmethod
     def existing(cls, settings: Settings) -> "Registry":

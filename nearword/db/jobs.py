@@ -79,7 +79,7 @@ def new_job_id() -> str:
     return uuid4().hex
 
 
-def is_by_the_gate(held_back: list[str] | None) -> bool:
+def failed_the_gate(held_back: list[str] | None) -> bool:
     return bool(held_back) and held_back not in ([NOT_ASKED], [OVERTAKEN])
 
 
@@ -234,7 +234,7 @@ class Jobs:
                 return claimed
         return None
 
-    def notify_again(self, job: Job, seconds: float | None) -> None:
+    def reschedule_notice(self, job: Job, seconds: float | None) -> None:
         """After so long, or never."""
         self._change(jobs.c.id == job.id, notify_at=seconds and self.database.now + seconds)
 

@@ -81,7 +81,7 @@ versions = Table(
 
 # What belongs to a model and outlives its versions, such as evaluation sets.
 model_data = Table(
-    "attachments",
+    "attachments",  # its name in existing databases
     metadata,
     Column("model", String(64), primary_key=True),
     Column("kind", String(32), primary_key=True),

@@ -10,7 +10,7 @@ from sqlalchemy import ColumnElement, Connection, and_, delete, func, insert, se
 
 from nearword.db.catalog import Catalog, Entry, Located, removed_version, unknown_model
 from nearword.db.database import Database, reads, writes
-from nearword.db.jobs import OVERTAKEN, Job, cancel_unfinished, forget_samples, held_by, is_by_the_gate
+from nearword.db.jobs import OVERTAKEN, Job, cancel_unfinished, failed_the_gate, forget_samples, held_by
 from nearword.db.names import Reference, parse_reference
 from nearword.db.schema import jobs, model_data, models, versions
 from nearword.errors import Conflict
@@ -89,7 +89,7 @@ class Versions:
         for row in connection.execute(
             select(jobs.c.model, jobs.c.held_back).where(is_later, ~jobs.c.promoted)
         ):
-            found[row.model] = found.get(row.model, 0) + is_by_the_gate(row.held_back)
+            found[row.model] = found.get(row.model, 0) + failed_the_gate(row.held_back)
         return found
 
     @reads
@@ -115,7 +115,7 @@ class Versions:
             "version": version,
             "promoted": not held_back,
             "held_back": held_back or None,
-            "notify_at": now if is_by_the_gate(held_back) else None,
+            "notify_at": now if failed_the_gate(held_back) else None,
         }
         ended = facts | outcome | {"phase": "done", "progress": 1, "finished_at": now}
         if not connection.execute(update(jobs).where(held_by(job)).values(ended)).rowcount:

@@ -18,7 +18,7 @@ def notify(jobs: Jobs, url: str, retry_seconds: float) -> None:
     while job := jobs.claim_notice(max(retry_seconds, 2 * _TIMEOUT_SECONDS)):
         if fault := _post(url, _notice(job)):
             log.warning("The webhook was not told: %s", fault, extra={"facts": {"job": job.id}})
-        jobs.notify_again(job, retry_seconds if fault else None)
+        jobs.reschedule_notice(job, retry_seconds if fault else None)
 
 
 def _post(url: str, notice: dict[str, Any]) -> str | None:

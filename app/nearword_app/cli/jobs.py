@@ -48,7 +48,7 @@ def train(
     job = remote.client.upload(
         "train", parts={"corpus": files, "queries": queries, "clicks": clicks}, query=query
     )
-    _see_through(remote, job, promote, detach)
+    _follow_or_detach(remote, job, promote, detach)
 
 
 @commands.command("import")
@@ -62,7 +62,7 @@ def import_(
 ) -> None:
     """Import a fastText, word2vec or GloVe file as a new version."""
     job = remote.client.upload("models", model, "import", parts={"file": [file]}, query={"promote": promote})
-    _see_through(remote, job, promote, detach)
+    _follow_or_detach(remote, job, promote, detach)
 
 
 @commands.command()
@@ -86,7 +86,7 @@ def cancel(remote: Remote, job: JobId) -> None:
     remote.show(remote.client.call("DELETE", "jobs", job), lambda reply: _print_jobs([reply]))
 
 
-def _see_through(remote: Remote, job: Job, promote: str, detach: bool) -> None:
+def _follow_or_detach(remote: Remote, job: Job, promote: str, detach: bool) -> None:
     if detach:
         return remote.show(job, lambda job: print(job["id"]))
     say(f"Job {job['id']}")

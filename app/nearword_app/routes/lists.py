@@ -102,17 +102,17 @@ def patch_corrections(request: Request, name: Name, change: PairChange) -> PairL
     return PairList(pairs=_patch(request, name, "corrections", change))
 
 
-def _get(request: Request, name: str, kind: str) -> list[Any]:
+def _get(request: Request, name: str, list_name: str) -> list[Any]:
     registry = service_of(request).registry
     registry.versions.describe(check_name(name))  # raises if there is no such model
-    return registry.lists.of(name).get(kind, [])
+    return registry.lists.of(name).get(list_name, [])
 
 
-def _put(request: Request, name: str, kind: str, entries: list[Any]) -> None:
-    _update(request, name, kind, lambda _: entries)
+def _put(request: Request, name: str, list_name: str, entries: list[Any]) -> None:
+    _update(request, name, list_name, lambda _: entries)
 
 
-def _patch(request: Request, name: str, kind: str, change: PairChange | WordChange) -> list[Any]:
+def _patch(request: Request, name: str, list_name: str, change: PairChange | WordChange) -> list[Any]:
     gone, added = {*change.remove, *change.add}, dict.fromkeys(change.add)
 
     def changed(stored: list[Any] | None) -> list[Any]:
@@ -122,12 +122,12 @@ def _patch(request: Request, name: str, kind: str, change: PairChange | WordChan
             raise TooLarge("batch_too_large", f"A list may hold up to {MOST_LISTED:,} entries.")
         return result
 
-    return _update(request, name, kind, changed)
+    return _update(request, name, list_name, changed)
 
 
-def _update(request: Request, name: str, kind: str, change: Callable[[Any], list[Any]]) -> list[Any]:
+def _update(request: Request, name: str, list_name: str, change: Callable[[Any], list[Any]]) -> list[Any]:
     service = service_of(request)
     service.registry.versions.describe(check_name(name))
-    entries: list[Any] = service.registry.lists.update(name, kind, change)
+    entries: list[Any] = service.registry.lists.update(name, list_name, change)
     service.models.refresh(name)
     return entries

@@ -51,7 +51,7 @@ class KernelBackend(BatchedBackend):
     def _train(self, windows: Windows, first_rate: float, last_rate: float) -> Array:
         options, length = self._options, len(windows.tokens)
         members = self._members(windows.tokens)
-        draws = math.ceil(length / TILE) * self.rounds * (TARGETS - self._settings["TRUE"])
+        draws = math.ceil(length / TILE) * self.rounds * (TARGETS - self._settings["POSITIVES"])
         most_pairs = 2 * options.window if options.cbow else BAND - 1
         losses = torch.empty(self.programs, device=self._arrays.device)
         lists = windows.tokens, windows.firsts, windows.lasts, members.offsets, members.rows

@@ -26,7 +26,7 @@ def kernel_settings(options: ResolvedOptions, width: int) -> dict[str, Any]:
     """All that the kernel is compiled for."""
     return {
         "CBOW": options.cbow,
-        "TRUE": TILE.value + (0 if options.cbow else BAND.value - 1),
+        "POSITIVES": TILE.value + (0 if options.cbow else BAND.value - 1),
         "MEMBERS": TILE.value if options.algorithm == "skipgram" else 32,
         "WIDTH": width,
         "COLUMNS": 128 if 64 < width <= 128 else 64,  # others would spill registers
@@ -43,7 +43,7 @@ def train_tiles(
     offsets: Pointer,
     rows: Pointer,
     weights: Pointer,
-    negatives: Pointer,  # for each tile and round, a word for each target that is not a true one
+    negatives: Pointer,  # for each tile and round, a word for each target that is not a positive one
     inputs: Pointer,
     outputs: Pointer,
     new_inputs: Pointer,
@@ -60,7 +60,7 @@ def train_tiles(
     first_rate: float,
     last_rate: float,
     CBOW: tl.constexpr,
-    TRUE: tl.constexpr,  # how many of the targets come from the text
+    POSITIVES: tl.constexpr,  # how many of the targets come from the text
     MEMBERS: tl.constexpr,  # input rows read at once
     WIDTH: tl.constexpr,  # of the tables
     COLUMNS: tl.constexpr,  # of a row held at once
@@ -69,13 +69,13 @@ def train_tiles(
     stretch = tl.cdiv(tiles, tl.num_programs(0))
     first_tile = tl.program_id(0) * stretch
     places, slots, columns = tl.arange(0, TILE), tl.arange(0, TARGETS), tl.arange(0, COLUMNS)
-    is_true = slots < TRUE
+    is_positive = slots < POSITIVES
     round_share = bands / rounds
     loss = tl.zeros((TILE, TARGETS), tl.float32)
     for tile in range(first_tile, tl.minimum(tiles, first_tile + stretch)):
         start = tile * TILE
         rate = first_rate + (last_rate - first_rate) * start / length
-        # Positions past the end stand in for the last one, and are left out of `true` below.
+        # Positions past the end stand in for the last one, and are left out of `positive` below.
         centres = tl.minimum(start + places, length - 1)
         first, last = tl.load(firsts + centres), tl.load(lasts + centres)
         has_window = (start + places < length) & (last > first)
@@ -84,19 +84,21 @@ def train_tiles(
         for turn in range(rounds):
             if CBOW:
                 positions = start + slots
-                true = slots[None, :] == places[:, None]
+                positive = slots[None, :] == places[:, None]
             else:
                 positions = start - window + turn % bands * BAND + slots
                 in_band = slots[None, :] - places[:, None]
-                true = (in_band >= 0) & (in_band < BAND) & (positions[None, :] != centres[:, None])
-                true &= (positions[None, :] >= first[:, None]) & (positions[None, :] <= last[:, None])
-            true = (true & has_window[:, None]).to(tl.float32)
-            drawn = tl.load(negatives + (tile * rounds + turn) * (TARGETS - TRUE) + slots - TRUE, ~is_true, 0)
-            met = tl.load(tokens + positions, is_true & (positions >= 0) & (positions < length), -1)
-            targets = tl.where(is_true, met, drawn)
-            # Each true pair has `negative` negatives' worth of the drawn words, except its own word.
-            differs = (targets[:, None] != targets[None, :]) & ~is_true[None, :]
-            false = tl.dot(true.to(tl.float16), differs.to(tl.float16)) * (negative / (TARGETS - TRUE))
+                positive = (in_band >= 0) & (in_band < BAND) & (positions[None, :] != centres[:, None])
+                positive &= (positions[None, :] >= first[:, None]) & (positions[None, :] <= last[:, None])
+            positive = (positive & has_window[:, None]).to(tl.float32)
+            first_draw = (tile * rounds + turn) * (TARGETS - POSITIVES)
+            drawn = tl.load(negatives + first_draw + slots - POSITIVES, ~is_positive, 0)
+            met = tl.load(tokens + positions, is_positive & (positions >= 0) & (positions < length), -1)
+            targets = tl.where(is_positive, met, drawn)
+            # Each positive pair has `negative` negatives' worth of the drawn words, except its own word.
+            differs = (targets[:, None] != targets[None, :]) & ~is_positive[None, :]
+            pairs = tl.dot(positive.to(tl.float16), differs.to(tl.float16))
+            noise = pairs * (negative / (TARGETS - POSITIVES))
 
             hidden = _compose(inputs, rows, weights, reads, columns, MEMBERS, WIDTH)
             predicted = _load_rows(outputs, targets, columns, WIDTH)
@@ -105,10 +107,10 @@ def train_tiles(
                 more_hidden = _compose(inputs, rows, weights, reads, more + columns, MEMBERS, WIDTH)
                 scores += tl.dot(more_hidden, tl.trans(_load_rows(outputs, targets, more + columns, WIDTH)))
 
-            margins = tl.where(is_true[None, :], scores, -scores)
+            margins = tl.where(is_positive[None, :], scores, -scores)
             small = tl.exp(-tl.abs(margins))
-            loss += (true + false) * (tl.maximum(-margins, 0) + tl.log(1 + small))
-            errors = (true - false) * round_share * tl.where(margins < 0, 1, small) / (1 + small)
+            loss += (positive + noise) * (tl.maximum(-margins, 0) + tl.log(1 + small))
+            errors = (positive - noise) * round_share * tl.where(margins < 0, 1, small) / (1 + small)
 
             rates = tl.minimum(rate, tl.load(output_caps + targets, targets >= 0, 0))
             for done in range(0, WIDTH, COLUMNS):
@@ -118,7 +120,7 @@ def train_tiles(
                 gradient = tl.dot(errors, predicted)
                 change = tl.dot(tl.trans(errors * rates[None, :]), hidden)
                 _add_to_rows(new_outputs, targets, done + columns, change, WIDTH)
-                _hand_back(
+                _update_inputs(
                     new_inputs, input_caps, rows, reads, done + columns, gradient, rate, MEMBERS, WIDTH
                 )
             # The next round reads rows that other threads of this program have just changed.
@@ -182,7 +184,7 @@ def _compose(
 
 
 @triton.jit
-def _hand_back(
+def _update_inputs(
     inputs: Pointer,
     caps: Pointer,
     rows: Pointer,

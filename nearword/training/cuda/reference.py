@@ -32,7 +32,7 @@ class Reference:
         corpus = EncodedCorpus(Path(), WORDS, np.full(len(WORDS), 10), 1, 100)
         self.task, self._layout = prepare_task(corpus, self.options, Limits())
         self.task.sampling.noise[:] = -1, NOISE
-        self._bags, self._standing = self._plain_bags()
+        self._bags, self._input_rows = self._plain_bags()
         self._reads, self._predicts = self._examples()
 
     def randomise(self, deviation: float) -> None:
@@ -42,7 +42,7 @@ class Reference:
 
     def differentiate(self) -> float:
         """Works out the loss and gradients at the task's present tables. Returns the scores' deviation."""
-        inputs = torch.tensor(self.task.inputs[self._standing], dtype=torch.float64, requires_grad=True)
+        inputs = torch.tensor(self.task.inputs[self._input_rows], dtype=torch.float64, requires_grad=True)
         outputs = torch.tensor(self.task.outputs, dtype=torch.float64, requires_grad=True)
         scores = self._combined(self._reads, self._combined(self._bags, inputs)) @ outputs.T
         if self.options.loss == "softmax":
@@ -62,7 +62,7 @@ class Reference:
             return f"it counted {loss.examples} examples, not {passes * self._loss.examples}"
         if not abs(loss.total / passes / self._loss.total - 1) < _TOLERANCE / 2:
             return f"its loss is {loss.total:.5g}, not {passes * self._loss.total:.5g}"
-        steps = {"input": input_step[self._standing], "output": output_step}
+        steps = {"input": input_step[self._input_rows], "output": output_step}
         for (table, step), gradient in zip(steps.items(), self._gradients, strict=True):
             # Row by row, or the row of NOISE would hide all others.
             sizes = np.linalg.norm(gradient, axis=1)

@@ -23,7 +23,7 @@ class JobCheckpoints:
 
     def __init__(self, registry: Registry, job: Job, scratch: Path) -> None:
         self._registry, self._scratch, self._seconds = registry, scratch, registry.settings.checkpoint_seconds
-        self._impatient_store = Registry(registry.settings).store  # training must not wait to save
+        self._store_without_retries = Registry(registry.settings).store  # training must not wait to save
         self._job_id, self._attempt, self._numbers = job.id, job.attempt, count()
         self._due_at = time.monotonic() + self._seconds
 
@@ -31,7 +31,7 @@ class JobCheckpoints:
         return time.monotonic() > self._due_at
 
     def keep(self, write: Callable[[Path], None], size: int) -> None:
-        store, folder, began = self._impatient_store, self._scratch / "checkpoint", time.monotonic()
+        store, folder, began = self._store_without_retries, self._scratch / "checkpoint", time.monotonic()
         key = checkpoint_key(self._job_id, self._attempt, next(self._numbers))
         try:
             store.check_space(size)
