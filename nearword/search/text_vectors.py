@@ -62,12 +62,10 @@ class TextEmbedder:
                 " ".join(span.token.replace(" ", _IN_PHRASE) for span in each) or text
                 for each, text in zip(spans, texts, strict=True)
             ]
-        spaced = (
-            str if joins_phrases else stored.tokenizer.spaced if stored.has_tokenizer else self._spaced_import
-        )
+        spaced = stored.tokenizer.spaced_lines if stored.has_tokenizer else self._spaced_import
         lines = "".join([tamed(text).replace("\n", " ") + "\n" for text in texts])
         segment = Segment()
-        sequence = segment.encode(next(in_pieces([scan(lines.encode())], spaced)))
+        sequence = segment.encode(next(in_pieces([scan(lines.encode())], bytes if joins_phrases else spaced)))
         tokens = segment.words.lines().decode().split("\n")[:-1]
         if joins_phrases:
             tokens = [token.replace(_IN_PHRASE, " ") for token in tokens]
@@ -91,11 +89,11 @@ class TextEmbedder:
             empty = ", ".join(f"`input[{at}]`" for at, text in enumerate(texts) if not text)
             raise InvalidInput("empty_text", f"An empty text has no vector: {empty}.")
 
-    def _spaced_import(self, pieces: str) -> str:
-        found = pieces.split("\n")[:-1]
+    def _spaced_import(self, pieces: bytes) -> bytes:
+        found = pieces.decode().split("\n")[:-1]
         for at in np.flatnonzero(self._stored.words.find_all(found) < 0).tolist():
             found[at] = " ".join(span.token for span in self._words.imported_spans(found[at]))
-        return "".join([piece + "\n" for piece in found])
+        return "".join([piece + "\n" for piece in found]).encode()
 
     def _rows(self, tokens: list[str]) -> tuple[Floats, Floats]:
         """What each token adds, and how much of it is known."""

@@ -11,7 +11,7 @@ import regex
 
 from nearword.errors import InvalidInput, NotFound
 from nearword.options import TokenizerKind
-from nearword.text import rules_1, rules_2
+from nearword.text import plain, rules_1, rules_2
 
 PHRASE_WORDS = 4  # the most words in a phrase
 _RULES = {1: rules_1, 2: rules_2}  # by revision
@@ -46,6 +46,10 @@ class Tokenizer:
         distinct run of other characters only once.
         """
         return self._spaced(self.normalized(text))
+
+    def spaced_lines(self, lines: bytes) -> bytes:
+        """`spaced`, quicker, for many short lines of UTF-8 that each have their line end."""
+        return lines if self.kind == "whitespace" else plain.spaced_lines(lines, self.lowercase, self.spaced)
 
     def split(self, text: str) -> list[str]:
         return pieces(self.spaced(tamed(text)))
@@ -109,7 +113,7 @@ class Tokenizer:
             yield Span(token, start, end := start + len(token))
 
     def _located_by_grapheme(self, text: str) -> Iterator[Span]:
-        """Idempotency decomposed, a text is the sum of its graphemes."""
+        """Once decomposed, a text is the sum of its graphemes."""
         parts, sources, at = [], list[tuple[int, int]](), 0
         for grapheme in _GRAPHEME.finditer(text):
             parts.append(_searchable(self, grapheme[0]))

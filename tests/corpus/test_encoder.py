@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from nearword.corpus.encoding import blocks as splitting
 from nearword.corpus.encoding import encoder, segments
-from nearword.corpus.encoding.interner import BREAK
+from nearword.corpus.encoding.interner import BREAK, Interner, scan
 from nearword.errors import TooLarge
 from nearword.limits import Limits
 from nearword.text.tokenizer import Tokenizer
@@ -85,3 +85,13 @@ def test_a_long_run_of_marks_is_never_normalised(tmp_path, monkeypatch, marks):
     corpus, documents = encoded(tmp_path, [f"a x{marks * 30_000}@ b".encode()])
     assert (documents, corpus.skipped) == ([["a", "b"]], {"long_token": 1})
     assert 0 < max(lengths) < 5000
+
+
+@given(st.lists(st.text("a\0\x1f!я", min_size=1, max_size=20), max_size=50))
+def test_strings_of_any_length_are_told_apart(strings):
+    strings += [f"{string}{end}" for string in strings for end in ("", "\0", "a")]
+    numbers = {string: at for at, string in enumerate(dict.fromkeys(strings))}
+    text = " ".join(strings).encode()
+    same_hashes = (scanned := scan(text))._replace(hashes=np.zeros_like(scanned.hashes))
+    for given_text in (text, same_hashes):
+        assert Interner().ids(given_text).tolist() == [numbers[string] for string in strings]

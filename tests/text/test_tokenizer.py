@@ -111,3 +111,13 @@ def test_piles_of_marks_and_flags_never_reach_the_quadratic_steps(pile):
     text = f"Éa{pile * 60_000} car"
     assert len(tamed(text)) == len(text) and len(tamed(text).replace(" ", "")) < 40
     assert Tokenizer().spans(text)[-1] == ("car", len(text) - 3, len(text))
+
+
+@pytest.mark.parametrize("revision", [1, 2])
+@pytest.mark.parametrize("lowercase", [True, False])
+@given(st.lists(st.text('abZ19аяЯѐ가힣ㄱ힤\u0301é,.(":', max_size=6), max_size=30))
+def test_plain_lines_are_cut_as_the_rules_cut_them(revision, lowercase, lines):
+    lines += [f"{a}{chr(sign)}{b}" for sign in range(33, 127) for a, b in ("ab", "12", ("c", ""), ("", "l"))]
+    tokenizer = Tokenizer("words", lowercase, revision)
+    found = tokenizer.spaced_lines("".join(f"{line}\n" for line in lines).encode()).decode()
+    assert [line.split() for line in found.split("\n")] == [*map(tokenizer.split, lines), []]

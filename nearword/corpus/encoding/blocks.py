@@ -37,7 +37,7 @@ class BlockSplitter:
 
     def _with_fewer_marks(self, block: bytes) -> bytes:
         """Normalising a run of marks takes quadratic time. Shortened, its token is still too long."""
-        if _longest_non_ascii(np.frombuffer(block, np.uint8)) <= self._token_bytes:
+        if not _has_long_run(np.frombuffer(block, np.uint8), self._token_bytes):
             return block
         return _MANY_MARKS.sub(lambda marks: marks[0][: self._token_bytes], block.decode()).encode()
 
@@ -64,9 +64,14 @@ class BlockSplitter:
 
 
 @compiled()
-def _longest_non_ascii(text: NDArray[np.uint8]) -> int:
-    longest = run = 0
-    for byte in text:
-        run = (run + 1) * (byte >> 7)
-        longest = max(longest, run)
-    return longest
+def _has_long_run(text: NDArray[np.uint8], most: int) -> bool:
+    """Of more than so many bytes that are not ASCII. Looking from a run's far end skips most of the text."""
+    start = 0
+    while start + most < len(text):
+        at = start + most
+        while at >= start and text[at] >= 128:
+            at -= 1
+        if at < start:
+            return True
+        start = at + 1
+    return False

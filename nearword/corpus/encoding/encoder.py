@@ -20,6 +20,7 @@ from nearword.corpus.encoding.repeats import RepeatFilter
 from nearword.corpus.encoding.segments import Segment, in_pieces
 from nearword.corpus.encoding.word_counts import EarlierCounts, WordCounts
 from nearword.errors import InvalidInput
+from nearword.jit import compiled
 from nearword.limits import Limits
 from nearword.parallel import ahead
 from nearword.progress import Progress, no_progress
@@ -47,7 +48,7 @@ def encode(
     documents = tokens = long_tokens = 0
     splitter, redactor = BlockSplitter(tokenizer, limits), Redactor(tokenizer)
     scanned = ahead(map(scan, map(redactor.cleaned, splitter.blocks(blocks))), _BLOCKS_AHEAD)
-    remaining = ahead(in_pieces(scanned, tokenizer.spaced), _BLOCKS_AHEAD)
+    remaining = ahead(in_pieces(scanned, tokenizer.spaced_lines), _BLOCKS_AHEAD)
     in_document, more = False, True
     while more:
         segment, more = Segment(), False
@@ -115,10 +116,16 @@ def _renumber(stem: Path, vocabulary: Interner, out: IO[bytes]) -> None:
     final = np.append(vocabulary.ids(words.read_bytes(), add=False)[::2], np.int32(BREAK))
     with ids.open("rb") as file:
         while len(tokens := np.fromfile(file, np.int32, 1 << 18)):
-            tokens = final[tokens]
-            tokens = tokens[tokens != UNKNOWN]
-            repeated_break = np.zeros(len(tokens), bool)
-            repeated_break[1:] = (tokens[1:] == BREAK) & (tokens[:-1] == BREAK)
-            out.write(tokens[~repeated_break].data)
+            out.write(_renumbered(tokens, final).data)
     words.unlink()
     ids.unlink()
+
+
+@compiled()
+def _renumbered(tokens: Ids, final: Ids) -> Ids:
+    size, before = 0, 0
+    for token in tokens:
+        word = tokens[size] = final[token]
+        is_kept = (word != UNKNOWN) & ((word != BREAK) | (before != BREAK))
+        size, before = size + is_kept, word if is_kept else before
+    return tokens[:size]

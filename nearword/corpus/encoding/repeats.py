@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nearword.corpus.encoding.interner import BREAK, Interner, Scanned
+from nearword.intrinsics import prefetch
 from nearword.jit import compiled
 
 FEWEST_KEPT = 5
@@ -18,6 +19,7 @@ FEWEST_KEPT = 5
 _TINY_TOKENS, _MOST_KEPT = 20_000, 500
 _SLOTS, _BUCKET = 1 << 22, 8  # when a bucket is full, its least repeated document is forgotten
 _SAMPLE_TOKENS = 12
+_AHEAD = 8  # lines
 _COPIES = 0xFFFFFFFF
 # What `_thin` adds up.
 _DISTINCT, _DROPPED, _DROPPED_TOKENS, _MOST_COPIES = range(4)
@@ -79,7 +81,8 @@ def _line_hashes(lengths: Ids, hashes: Ids) -> Longs:
 def _thin(lines: Longs, ids: Ids, counts: Longs, slots: Longs, totals: Longs, fewest: int) -> tuple[Ids, Ids]:
     """The ids that stay, and the first of a document that has become the commonest."""
     commonest, size, start = ids[:0], 0, 0
-    for line in lines:
+    for number, line in enumerate(lines):
+        prefetch(slots, lines[min(number + _AHEAD, len(lines) - 1)] & (len(slots) - _BUCKET))
         end = start
         while end < len(ids) and ids[np.uint64(end)] != BREAK:
             end += 1

@@ -24,12 +24,12 @@ class Pieces(NamedTuple):
     ends_segment: bool
 
 
-def in_pieces(blocks: Iterable[Scanned], spaced: Callable[[str], str]) -> Iterator[Pieces]:
-    """`spaced` is a tokeniser's."""
+def in_pieces(blocks: Iterable[Scanned], spaced: Callable[[bytes], bytes]) -> Iterator[Pieces]:
+    """`spaced` is a tokeniser's `spaced_lines`."""
     table, strings = Interner(), 0
     for block in blocks:
         known, ids = table.count, table.ids(block)
-        tokens = scan(spaced(table.lines(np.arange(known, table.count)).decode()).encode())
+        tokens = scan(spaced(table.lines_from(known)))
         strings += len(tokens.begins)
         is_full = strings > _SEGMENT_STRINGS or table.text_bytes > _SEGMENT_BYTES
         yield Pieces(block, ids, tokens, is_full)
@@ -52,26 +52,26 @@ class Segment:
         count, used = known + len(ends), self._starts[known]
         self._pieces, self._starts = count, with_room(self._starts, count + 1)
         self._starts[known + 1 : count + 1] = used + ends - np.arange(len(ends))
-        self._piece_words = with_room(self._piece_words, self._starts[count])
+        self._piece_words = with_room(self._piece_words, self._starts[count] + 1)
         self._piece_words[used : self._starts[count]] = tokens[tokens != BREAK]
-        self.counts = with_room(self.counts, self.words.count)
+        self.counts = with_room(self.counts, self.words.count + 1)
         return _expand(pieces.ids, self._starts, self._piece_words, self.counts)
 
 
 @compiled()
 def _expand(pieces: Ids, starts: Ids, words: Ids, counts: NDArray[np.int64]) -> Ids:
     """Replaces each piece by its words, and counts them."""
-    size = 0
-    for piece in pieces:
-        size += 1 if piece == BREAK else starts[piece + 1] - starts[piece]
-    ids, size = np.empty(size, np.int32), 0
-    for piece in pieces:
-        if piece == BREAK:
-            ids[size] = BREAK
-            size += 1
-            continue
-        for at in range(starts[piece], starts[piece + 1]):
-            ids[size] = words[at]
-            counts[words[at]] += 1
-            size += 1
-    return ids
+    # In passes without branches, the cache misses overlap.
+    firsts, sizes = np.empty((2, len(pieces)), np.int32)
+    for at, piece in enumerate(pieces):
+        firsts[at] = starts[max(piece, 0)]
+        sizes[at] = 1 if piece == BREAK else starts[piece + 1] - firsts[at]
+    ids, size = np.empty(sizes.sum() + 1, np.int32), 0
+    for at, piece in enumerate(pieces):
+        ids[size] = BREAK if piece == BREAK else words[firsts[at]]
+        for more in range(1, sizes[at]):
+            ids[size + more] = words[firsts[at] + more]
+        size += sizes[at]
+    for word in ids[:size]:
+        counts[max(word, 0)] += word != BREAK
+    return ids[:size]

@@ -5,14 +5,14 @@ the signatures of words of about the right length leaves few whose distance must
 """
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numba import njit, types
-from numba.extending import intrinsic
+from numba import njit
 from numpy.typing import NDArray
 
 from nearword.embeddings import Ids
+from nearword.intrinsics import bit_count, trailing_zeros
 from nearword.jit import compiled
 from nearword.text.letter_model import count_ngrams
 from nearword.text.letters import Letters, Spellings, has_digit
@@ -77,7 +77,7 @@ def near(index: SpellingIndex, typed: Letters, reach: int, below: int) -> NDArra
                 break
             close = _close(index.signatures[block : min(block + _BLOCK, last)], signature, 2 * allowed - gap)
             while close:
-                row, close = block + _bits(~close & (close - _ONE)), close & (close - _ONE)
+                row, close = block + trailing_zeros(close), close & (close - _ONE)
                 start = index.starts[length, 1] + (row - first) * length
                 edits = _edits(places, len(typed), index.letters, start, length)
                 if index.ids[row] < below and edits <= _allowed(index.ids[row], reach):
@@ -116,7 +116,7 @@ def _close(signatures: NDArray[np.uint64], signature: np.uint64, most: int) -> n
     """A bit for each one that differs in at most so many bits. With no branch, the loop is vectorised."""
     close = np.uint64(0)
     for at in range(len(signatures)):
-        close |= np.uint64(_bits(signatures[at] ^ signature) <= most) << np.uint64(at)
+        close |= np.uint64(bit_count(signatures[at] ^ signature) <= most) << np.uint64(at)
     return close
 
 
@@ -128,12 +128,6 @@ def _signature(word: Letters) -> np.uint64:
         bit = _ONE << np.uint64(letter & 31)
         signature |= bit | (signature & bit) << np.uint64(32)
     return signature
-
-
-@intrinsic
-def _bits(_: Any, number: Any) -> Any:
-    """How many bits are set."""
-    return types.int64(number), lambda _context, builder, _signature, values: builder.ctpop(values[0])
 
 
 @njit
@@ -149,7 +143,7 @@ def _edits(places: NDArray[np.uint64], typed: int, letters: Letters, start: int,
         rises, falls = (down | ~(level | up)) << _ONE | _ONE, (level & up) << _ONE
         up, down, before = falls | ~(level | rises), rises & level, same
     used = (_ONE << np.uint64(typed)) - _ONE
-    return length + _bits(up & used) - _bits(down & used)
+    return length + bit_count(up & used) - bit_count(down & used)
 
 
 @njit

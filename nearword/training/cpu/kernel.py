@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from nearword.corpus.encoding.interner import BREAK
 from nearword.embeddings import Floats, Ids
+from nearword.intrinsics import prefetch
 from nearword.jit import compiled
 from nearword.training.bags import Bags
 from nearword.training.cpu.simd import (
@@ -22,7 +23,6 @@ from nearword.training.cpu.simd import (
     add_scaled,
     load_row,
     logistic_step,
-    prefetch_row,
     store_row,
     zero_row,
 )
@@ -108,7 +108,7 @@ def train_chunk(
         while drawn <= (centre + AHEAD) * recipe.fresh + recipe.offsets[-1]:
             negative = _negative(sampling.noise, _random(seed + length, drawn))
             space.drawn[drawn & (len(space.drawn) - 1)] = negative
-            prefetch_row(outputs, negative)
+            prefetch(outputs, negative)
             drawn += 1
         if leaving >= 0 and tokens[leaving] != BREAK:
             _leave(leaving, tokens[leaving], inputs, bags, composed, space)
@@ -162,12 +162,12 @@ def _next_break(tokens: Ids, at: int, length: int) -> int:
 
 @_step
 def _prefetch_word(word: int, inputs: Table, outputs: Table, bags: Bags, composed: Composed) -> None:
-    prefetch_row(outputs, word)
+    prefetch(outputs, word)
     if word < len(composed.chances):
-        prefetch_row(composed.vectors, word)
+        prefetch(composed.vectors, word)
     else:
         for at in range(bags.starts[word], bags.starts[word + 1]):
-            prefetch_row(inputs, bags.rows[at])
+            prefetch(inputs, bags.rows[at])
 
 
 @_step

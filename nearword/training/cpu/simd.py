@@ -4,7 +4,6 @@ A table is an array of records, so a row's width is part of its Numba type: each
 once, with its loops unrolled, and cached. A `Row` is a whole row held in vector registers.
 """
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -13,6 +12,8 @@ from numba import config, types
 from numba.core import cgutils, codegen
 from numba.extending import intrinsic, models, register_model
 from numpy.typing import NDArray
+
+from nearword.intrinsics import Intrinsic
 
 _FEATURES = codegen.get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
 LANES = 16 if "+avx512f" in _FEATURES else 8 if "+avx" in _FEATURES else 4
@@ -28,7 +29,6 @@ _EXP2 = np.polynomial.Chebyshev.interpolate(np.exp2, 4, (-1, 0)).convert(kind=np
 _LOG1P = np.polynomial.Chebyshev.interpolate(np.log1p, 6, (0, 1)).convert(kind=np.polynomial.Polynomial).coef
 
 Table = NDArray[np.void]
-Intrinsic = tuple[Any, Callable[..., Any]]
 
 
 def as_table(array: NDArray[np.float32]) -> Table:
@@ -158,18 +158,6 @@ def add_scaled(_: Any, base: Any, scale: Any, row: Any) -> Intrinsic:
         return result
 
     return row(base, types.float32, row), emit
-
-
-@intrinsic
-def prefetch_row(_: Any, table: Any, index: Any) -> Intrinsic:
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        start = _Emitter(context, builder).row(table, args[0], args[1], ir.IntType(8))
-        kind = ir.FunctionType(ir.VoidType(), [start.type, _I32, _I32, _I32])
-        prefetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        for line in range(0, min(table.dtype.size, 2048), 64):
-            builder.call(prefetch, [builder.gep(start, [_I32(line)]), _I32(1), _I32(3), _I32(1)])
-
-    return types.void(table, types.intp), emit
 
 
 @intrinsic
