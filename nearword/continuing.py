@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, islice
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -110,12 +110,13 @@ class Base:
 
 def waiting_after(corpus: EncodedCorpus, words: Vocabulary, base: Base | None) -> dict[str, int]:
     """The words that documents hold and the model lacks, with their counts so far; the latest first."""
-    new, earlier = corpus.rare | _lacking(corpus.words, corpus.counts, words), dict[str, int]()
+    waiting = corpus.rare | _lacking(corpus.words, corpus.counts, words)
     if base:
         earlier = _lacking(base.embeddings.words, base.embeddings.counts, words)
         earlier |= _lacking(list(base.waiting), np.array(list(base.waiting.values())), words)
-    latest = islice(dict.fromkeys(chain(new, earlier)), MOST_RARE)
-    return {word: new.get(word, 0) + earlier.get(word, 0) for word in latest}
+        for word, count in earlier.items():
+            waiting[word] = waiting.get(word, 0) + count
+    return dict(islice(waiting.items(), MOST_RARE)) if len(waiting) > MOST_RARE else waiting
 
 
 def valid_rare_words(waiting: Iterable[str], base: StoredModel | None) -> list[str]:

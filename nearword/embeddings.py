@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nearword.jit import compiled
+from nearword.linalg import multiply_rows
 from nearword.packing import PackedRows
 from nearword.text.ngrams import NgramScheme
 
@@ -78,11 +79,9 @@ class Embeddings:
 
     def transform(self, matrix: NDArray[np.float64]) -> None:
         """Replaces each published vector and n-gram row v by v @ matrix, in place."""
-        forward = matrix.astype(np.float32)
         for table in [self.vectors, *([self.ngrams.rows] if self.ngrams else [])]:
             assert isinstance(table, np.ndarray)
-            for at in range(0, len(table), 1 << 14):
-                table[at : at + (1 << 14)] @= forward
+            multiply_rows(table, matrix)
         if self.trained:
             self.trained.restore[:] = np.linalg.solve(matrix, self.trained.restore)
 

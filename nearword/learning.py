@@ -17,6 +17,7 @@ from nearword.model.parts import Parts, Sample, Waiting
 from nearword.model.stored import StoredModel
 from nearword.model.vocabulary import Vocabulary
 from nearword.options import Options
+from nearword.parallel import together
 from nearword.search.building.shoppers import Shoppers
 from nearword.search.building.unindexed import UnindexedModel
 from nearword.search_logs.learning import with_logs
@@ -69,11 +70,14 @@ def learn(
     origin["tokens_learnt"] = origin["tokens_inherited"] + corpus.tokens
 
     words = Vocabulary.of(embeddings.words)
-    sample = new_text = renumbered(sample_of(corpus.path), words.find_all(corpus.words))
+    new_text, waiting = together(
+        lambda: renumbered(sample_of(corpus.path), words.find_all(corpus.words)),
+        lambda: waiting_after(corpus, words, start),
+    )
+    sample = new_text
     if base and Sample in base.parts:
         old_text = renumbered(base.parts[Sample].tokens, words.find_all(base.words))
         sample = sampled(np.concatenate([new_text, old_text]), SAMPLE_TOKENS)
-    waiting = waiting_after(corpus, words, start)
     parts = Parts(Waiting(Vocabulary.of(list(waiting)), np.fromiter(waiting.values(), np.int64)))
     model = UnindexedModel(
         embeddings,

@@ -1,5 +1,6 @@
 """The linear algebra that several of a model's tables share."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -9,13 +10,22 @@ from nearword.jit import REORDERED_SUMS, compiled
 
 Floats = NDArray[np.float32]
 _MEASURED_ROWS = 200_000
-_BLOCK = 4096  # rows
+_BLOCK = 2048  # rows
 
 
-def unit_rows(rows: NDArray[Any]) -> Floats:
+def lengths_of(rows: NDArray[Any]) -> Floats:
+    """`np.linalg.norm` would square the whole table first."""
+    return np.sqrt(np.einsum("ij,ij->i", rows, rows, dtype=np.float32))
+
+
+def unit_rows(rows: NDArray[Any], out: Floats | None = None) -> Floats:
     """A row of zeros stays so."""
-    lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows, dtype=np.float32))
-    return rows / np.maximum(lengths, np.float32(1e-20))[:, None]
+    return np.divide(rows, np.maximum(lengths_of(rows), np.float32(1e-20))[:, None], out=out)
+
+
+def row_blocks(count: int) -> Iterator[slice]:
+    """Work on a large table by blocks stays in the cache, and needs no second table."""
+    return (slice(at, min(at + _BLOCK, count)) for at in range(0, count, _BLOCK))
 
 
 def count_weights(counts: NDArray[np.int64]) -> Floats:
@@ -24,11 +34,13 @@ def count_weights(counts: NDArray[np.int64]) -> Floats:
     return (weights / weights.sum()).astype(np.float32)
 
 
-def principal_axes(rows: Floats, weights: Floats) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+def principal_axes(
+    rows: Floats, weights: Floats, centre: Floats | float = 0
+) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     """The second moment along each axis, as a multiple of their mean, and the axes; the strongest first."""
-    moments, rows = np.zeros((rows.shape[1],) * 2), rows[: len(weights)]
-    for at in range(0, len(weights), _BLOCK):
-        weighted = rows[at : at + _BLOCK] * np.sqrt(weights[at : at + _BLOCK])[:, None]
+    moments = np.zeros((rows.shape[1],) * 2)
+    for part in row_blocks(len(weights)):
+        weighted = (rows[part] - centre) * np.sqrt(weights[part])[:, None]
         moments += weighted.T @ weighted
     strengths, axes = np.linalg.eigh(moments)
     # The floor keeps directions that hold only noise from being blown up.
@@ -39,14 +51,17 @@ def whitening(rows: Floats, counts: NDArray[np.int64], power: float, width: int)
     """For `whitened`: centres rows, damps their strong directions and keeps up to `width` of them."""
     weights = count_weights(counts)
     mean = weights @ rows[: len(weights)]
-    strengths, axes = principal_axes(rows[: len(weights)] - mean, weights)
+    strengths, axes = principal_axes(rows, weights, mean)
     # With about as many axes as rows, each row would get one of its own and be like no other.
     matrix = (axes * strengths**-power)[:, : min(width, max(8, len(rows) // 5))]
     return np.vstack([matrix, -mean @ matrix]).astype(np.float32)
 
 
 def whitened(rows: Floats, transform: Floats) -> Floats:
-    return unit_rows(rows @ transform[:-1] + transform[-1])
+    result = np.empty((len(rows), transform.shape[1]), np.float32)
+    for part in row_blocks(len(rows)):
+        unit_rows(rows[part] @ transform[:-1] + transform[-1], result[part])
+    return result
 
 
 def singular_vectors(matrix: Any, count: int, rounds: int = 2) -> tuple[Floats, Floats]:
@@ -54,21 +69,32 @@ def singular_vectors(matrix: Any, count: int, rounds: int = 2) -> tuple[Floats, 
 
     ARPACK's exact ones take many times as long, and measure no better. Those beyond the rank are zero.
     """
-    basis = np.random.default_rng(0).random((matrix.shape[1], count + 8), np.float32) - np.float32(0.5)
+    basis = np.random.default_rng(0).random((matrix.shape[1], count + 8), np.float32)
+    basis -= np.float32(0.5)
     for _ in range(rounds):
         basis = matrix.T @ (matrix @ basis)
         squares, axes = np.linalg.eigh((basis.T @ basis).astype(np.float64))
         scales = np.where(squares > 1e-7 * squares[-1], np.maximum(squares, 1e-30) ** -0.5, 0)
-        basis = basis @ (axes * scales).astype(np.float32)
+        multiply_rows(basis, axes * scales)
     image = matrix @ basis
     squares, axes = np.linalg.eigh(image.T @ image)
-    return basis @ axes[:, : -count - 1 : -1], np.sqrt(np.maximum(squares[: -count - 1 : -1], 0))
+    multiply_rows(basis, axes[:, ::-1])
+    return basis[:, :count], np.sqrt(np.maximum(squares[: -count - 1 : -1], 0))
+
+
+def multiply_rows(rows: Floats, matrix: NDArray[Any]) -> None:
+    """In place, by a square matrix."""
+    matrix = np.ascontiguousarray(matrix, np.float32)
+    for part in row_blocks(len(rows)):
+        rows[part] @= matrix
 
 
 def as_bytes(rows: Floats) -> NDArray[np.int8]:
     """Numbers from -1 to 1, in 127ths."""
-    scaled = rows * np.float32(127)
-    return np.rint(scaled, out=scaled).astype(np.int8)
+    result = np.empty(rows.shape, np.int8)
+    for part in row_blocks(len(rows)):
+        result[part] = np.rint(rows[part] * np.float32(127))
+    return result
 
 
 @compiled(fastmath=REORDERED_SUMS)

@@ -1,19 +1,68 @@
 """Runs steps on other threads. That pays where they spend their time in NumPy, FAISS or a compiled kernel."""
 
+import threading
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from functools import cache
+from typing import Any, TypeVar
+
+from threadpoolctl import ThreadpoolController
+
+from nearword.limits import usable_cores
 
 T = TypeVar("T")
 U = TypeVar("U")
 
 
+class _BlasLimit:
+    """The limit holds for the whole process, so the first to ask sets it and the last to leave lifts it."""
+
+    def __init__(self) -> None:
+        self._lock, self._holders = threading.Lock(), 0
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._holders:
+                self._limit = _fewer_threads("blas")
+            self._holders += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._holders -= 1
+            if not self._holders:
+                self._limit.restore_original_limits()
+
+
+_BLAS_LIMIT = _BlasLimit()
+
+
 def together(first: Callable[[], T], second: Callable[[], U]) -> tuple[T, U]:
-    """Both results. `first` runs on the caller's thread."""
-    with ThreadPoolExecutor(1) as other:
-        later = other.submit(second)
-        return first(), later.result()
+    """Both results. `first` runs on the caller's thread.
+
+    BLAS and OpenMP get fewer threads meanwhile, or each of their calls would wait for a core.
+    """
+    with _BLAS_LIMIT, ThreadPoolExecutor(1) as other:
+        later = other.submit(_with_fewer_threads, second)
+        return _with_fewer_threads(first), later.result()
+
+
+def _with_fewer_threads(step: Callable[[], T]) -> T:
+    with _fewer_threads("openmp"):  # each thread has its own limit
+        return step()
+
+
+def _fewer_threads(kind: str) -> Any:
+    """Never more than the program has chosen."""
+    pools = _pools().select(user_api=kind)
+    return pools.limit(
+        limits=min([max(1, usable_cores() // 3), *(pool["num_threads"] for pool in pools.info())])
+    )
+
+
+@cache
+def _pools() -> ThreadpoolController:
+    return ThreadpoolController()
 
 
 def ahead(items: Iterator[T], count: int) -> Iterator[T]:

@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 from nearword.embeddings import Counts, Embeddings, Floats, NgramRows, TrainedTables
 from nearword.errors import InvalidInput
 from nearword.limits import MIB
+from nearword.linalg import lengths_of
 from nearword.model.folder import Contents, read_folder, write_folder
-from nearword.model.index.search import Index, Tuning
+from nearword.model.index.search import EXACT, Index, Tuning
 from nearword.model.index.spelling import SpellingIndex
-from nearword.model.index.tuning import build_index
 from nearword.model.parts import Parts, TextTable
 from nearword.model.vocabulary import Vocabulary
 from nearword.packing import PackedRows
@@ -53,28 +53,28 @@ class StoredModel:
         languages: Languages | None = None,
         parts: Parts | None = None,
     ) -> "StoredModel":
-        """Indexes the words that the corpus holds. Others, whose count is 0, can only be asked for."""
-        vectors = embeddings.vectors
-        lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
-        ngrams, whole = embeddings.ngrams, None
-        rows = ngrams.rows if ngrams and isinstance(ngrams.rows, np.ndarray) else vectors[:0]
-        if not (np.isfinite(lengths).all() and np.isfinite(rows.sum(dtype=np.float64))):
-            raise InvalidInput("not_finite", "Some vectors hold NaN or infinite numbers.")
-        if ngrams and rows.nbytes > _PACKED_FROM and "imported" not in origin:
-            ngrams, whole = ngrams.packed(len(vectors)), ngrams
-        units = np.divide(vectors, np.where(lengths > 0, lengths, 1)[:, None], dtype=np.float32)
-        counts, held = embeddings.counts.view(), embeddings.words[: int(np.count_nonzero(embeddings.counts))]
+        """With exact search among the corpus's words. Others, whose count is 0, can only be asked for."""
+        vectors, counts = embeddings.vectors, embeddings.counts.view()
+        held = embeddings.words[: int(np.count_nonzero(counts))]
+        lengths = lengths_of(vectors)
+        _check_finite(lengths)
+        (words, spelling), (units, (ngrams, whole)) = together(
+            lambda: (Vocabulary.of(embeddings.words), SpellingIndex.of(held)),
+            lambda: (
+                np.divide(vectors, np.where(lengths > 0, lengths, 1)[:, None], dtype=np.float32),
+                _served_and_whole(embeddings, "imported" in origin),
+            ),
+        )
         units.flags.writeable = counts.flags.writeable = False  # as when mapped, so Numba compiles less
-        index, spelling = together(lambda: build_index(units[: len(held)]), lambda: SpellingIndex.of(held))
         return cls(
-            Vocabulary.of(embeddings.words),
+            words,
             counts,
             units,
             lengths,
             ngrams,
             whole,
             embeddings.trained,
-            index,
+            Index(units[: len(held)], None, EXACT),
             spelling,
             tokenizer,
             origin,
@@ -195,6 +195,22 @@ class StoredModel:
         if self.trained:
             arrays |= {f"base_{name}": table for name, table in vars(self.trained).items()}
         return arrays | dict(self.parts.arrays())
+
+
+def _check_finite(numbers: Any) -> None:
+    if not np.isfinite(numbers).all():
+        raise InvalidInput("not_finite", "Some vectors hold NaN or infinite numbers.")
+
+
+def _served_and_whole(embeddings: Embeddings, is_imported: bool) -> tuple[NgramRows | None, NgramRows | None]:
+    """The second is None unless the first is packed."""
+    ngrams = embeddings.ngrams
+    if not (ngrams and isinstance(ngrams.rows, np.ndarray)):
+        return ngrams, None
+    _check_finite(ngrams.rows.sum(dtype=np.float64))
+    if ngrams.rows.nbytes > _PACKED_FROM and not is_imported:
+        return ngrams.packed(len(embeddings.words)), ngrams
+    return ngrams, None
 
 
 def _ngrams(manifest: dict[str, Any], arrays: dict[str, NDArray[Any]], prefix: str) -> NgramRows | None:

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import Any, overload
 from zlib import crc32
 
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 from nearword.jit import compiled
 
 _BLOCK = 4096
+_NEVER_IN_UTF_8 = 0xFF
 
 
 class Vocabulary(Sequence[str]):
@@ -24,11 +26,11 @@ class Vocabulary(Sequence[str]):
 
     @classmethod
     def of(cls, words: Sequence[str]) -> "Vocabulary":
-        encoded = [word.encode() for word in words]
+        encoded = list(map(str.encode, words))
         hashes = np.fromiter(map(crc32, encoded), np.uint64, len(encoded))
         return cls(
             np.frombuffer(b"".join(encoded), np.uint8),
-            np.cumsum([0, *map(len, encoded)], dtype=np.int64),
+            np.cumsum(np.fromiter(chain([0], map(len, encoded)), np.int64)),
             np.sort(hashes << np.uint64(32) | np.arange(len(encoded), dtype=np.uint64)),
         )
 
@@ -71,8 +73,16 @@ class Vocabulary(Sequence[str]):
     def __getitem__(self, at: slice) -> list[str]: ...
     def __getitem__(self, at: Any) -> str | list[str]:
         if isinstance(at, slice):
-            return self.take(range(len(self))[at])
+            return self._decoded(range(len(self))[at])
         return self.take((at + len(self) if at < 0 else at,))[0]
+
+    def _decoded(self, ids: range) -> list[str]:
+        """As `take`, with one call of the decoder."""
+        if ids.step != 1 or not ids:
+            return self.take(ids)
+        starts = self.starts[ids.start : ids.stop + 1]
+        text = np.insert(self.text[starts[0] : starts[-1]], starts[1:-1] - starts[0], _NEVER_IN_UTF_8)
+        return text.tobytes().decode(errors="surrogateescape").split(chr(0xDC00 + _NEVER_IN_UTF_8))
 
 
 @compiled()

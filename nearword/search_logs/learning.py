@@ -27,9 +27,7 @@ _WELL_KNOWN = 20  # uses; the corpus then has a say in a word's synonyms
 
 def with_logs(model: UnindexedModel, logs: Logs, progress: Progress) -> UnindexedModel:
     """Queries are corrected first, so that no misspelling is learnt."""
-    draft = Model(
-        StoredModel.build(model.embeddings, model.tokenizer, model.origin, model.languages, model.parts)
-    )
+    draft = Model(model.draft())
     stored, earlier = draft.stored, model.shoppers
     clicked = Counter[str]()
     for (query, _), count in logs.clicks.items():

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from nearword.embeddings import Counts, Floats, Ids
 from nearword.jit import compiled
@@ -46,32 +47,44 @@ def lay_out(words: Sequence[str], scheme: NgramScheme | None, summed: bool, mark
     )
     starts = np.pad(starts, (0, markers), "edge")
     buckets, members = _renumbered(hashed)
-    members = np.insert((members + count).astype(np.int32), starts[:-1], np.arange(count))
+    members = np.insert(members + np.int32(count), starts[:-1], np.arange(count))
     sizes = np.diff(starts) + 1
-    owners = np.repeat(np.arange(count, dtype=np.int32), sizes)
 
-    marks = np.random.default_rng(0).integers(0, 2**64, count, np.uint64)
     fingerprints = np.zeros(count + len(buckets), np.uint64)
-    np.add.at(fingerprints, members, marks[owners])
-    _, leaders, groups, group_sizes = np.unique(
-        fingerprints, return_index=True, return_inverse=True, return_counts=True
-    )
-    leads = leaders[groups[members]] == members
-    rows, owners = groups[members[leads]], owners[leads]
-    weights = group_sizes[rows] / (1 if summed else sizes[owners])
+    marks = np.random.default_rng(0).integers(0, 2**64, count, np.uint64)
+    np.add.at(fingerprints, members, np.repeat(marks, sizes))
+    starts, rows, row_sizes, standing = _merged(members, sizes, fingerprints)
+    weights = row_sizes[rows] / (1 if summed else np.repeat(sizes, np.diff(starts)))
+    gains = sizes if summed else np.ones(count)
+    bags = Bags(starts, rows, weights.astype(np.float32), gains.astype(np.float32))
+    return InputLayout(bags, row_sizes, sizes, standing[: len(words)], buckets, standing[count:])
 
-    # Numbering rows as the bags first use them keeps a common word's rows close in memory.
-    numbers = np.argsort(np.argsort(np.unique(rows, return_index=True)[1])).astype(np.int32)
-    bags = Bags(
-        starts=np.searchsorted(owners, np.arange(count + 1)),
-        rows=numbers[rows],
-        weights=weights.astype(np.float32),
-        gains=(sizes if summed else np.ones(count)).astype(np.float32),
-    )
-    standing = numbers[groups]
-    return InputLayout(
-        bags, group_sizes[np.argsort(numbers)], sizes, standing[: len(words)], buckets, standing[count:]
-    )
+
+@compiled()
+def _merged(members: Ids, sizes: Counts, fingerprints: NDArray[np.uint64]) -> tuple[Counts, Ids, Counts, Ids]:
+    """The bags' starts and rows, each row's size, and the row that stands for each member.
+
+    Members with one fingerprint first appear in one bag. Numbering rows in that order also keeps a common
+    word's rows close in memory.
+    """
+    starts, rows = np.zeros(len(sizes) + 1, np.int64), np.empty_like(members)
+    standing, leaders = np.full((2, len(fingerprints)), -1, np.int32)
+    row_sizes, count, size, begin = np.zeros(len(fingerprints), np.int64), 0, 0, 0
+    for bag in range(len(sizes)):
+        first_new = count
+        for member in members[begin : begin + sizes[bag]]:
+            if standing[member] < 0:
+                row = first_new
+                while row < count and fingerprints[leaders[row]] != fingerprints[member]:
+                    row += 1
+                if row == count:
+                    leaders[row], count = member, count + 1
+                standing[member] = row
+                row_sizes[row] += 1
+            rows[size] = standing[member]
+            size += leaders[standing[member]] == member
+        begin, starts[bag + 1] = begin + sizes[bag], size
+    return starts, rows[:size], row_sizes[:count], standing
 
 
 def _renumbered(hashed: Ids) -> tuple[Ids, Ids]:

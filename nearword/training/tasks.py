@@ -3,8 +3,10 @@
 import numpy as np
 
 from nearword.corpus.encoding.encoded import EncodedCorpus
+from nearword.embeddings import Counts, Floats
 from nearword.errors import TooLarge
 from nearword.limits import Limits
+from nearword.linalg import row_blocks
 from nearword.text.ngrams import NgramScheme
 from nearword.training.backend import TrainingTask, new_table
 from nearword.training.bags import InputLayout, lay_out
@@ -26,15 +28,22 @@ def prepare_task(
     _check_memory(corpus, options, limits, other_bytes)
     layout = lay_out(corpus.words, scheme, options.combine == "sum", markers)
     inputs = new_table(len(layout.row_sizes), options.dim)
-    np.random.default_rng(options.seed).random(out=inputs, dtype=np.float32)
-    inputs -= 0.5
-    inputs *= (2 / options.dim / np.sqrt(layout.row_sizes)).astype(np.float32)[:, None]
-    inputs[:, options.dim :] = 0
+    _randomize(inputs, options.dim, layout.row_sizes, options.seed)
     sampling = sampling_tables(corpus.counts, options.sample, 0.5 if scheme else 0.75, markers)
     outputs = new_table(words + markers, options.dim)
     return TrainingTask(
         options, words, corpus.tokens, corpus.counts, layout.bags, sampling, inputs, outputs
     ), layout
+
+
+def _randomize(table: Floats, dim: int, row_sizes: Counts, seed: int) -> None:
+    """A row that stands for several gets the spread of their mean."""
+    random, spreads = np.random.default_rng(seed), (2 / dim / np.sqrt(row_sizes)).astype(np.float32)
+    for part in row_blocks(len(table)):
+        rows = random.random(out=table[part], dtype=np.float32)
+        rows -= 0.5
+        rows *= spreads[part, None]
+        rows[:, dim:] = 0
 
 
 def ngram_scheme(options: ResolvedOptions) -> NgramScheme | None:

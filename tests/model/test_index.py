@@ -16,7 +16,7 @@ def clustered(words, dim):
 @pytest.mark.parametrize(("unclustered_up_to", "factory"), [(10**6, "PQ"), (1000, "IVF")])
 @pytest.mark.parametrize("k", [11, 60])
 def test_recall_holds_on_other_words_and_scores_are_exact(monkeypatch, unclustered_up_to, factory, k):
-    monkeypatch.setattr(codes, "_UNCLUSTERED_UP_TO", unclustered_up_to)
+    monkeypatch.setattr(codes, "CLUSTERED_ABOVE", unclustered_up_to)
     vectors = clustered(15_000, 33)
     built = build_index(vectors)
     assert built.tuning.factory.startswith(factory)

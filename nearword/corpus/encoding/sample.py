@@ -3,9 +3,11 @@
 from pathlib import Path
 
 import numpy as np
+from numba import njit
 from numpy.typing import NDArray
 
 from nearword.corpus.encoding.interner import BREAK
+from nearword.jit import compiled
 
 Ids = NDArray[np.int32]
 
@@ -21,19 +23,18 @@ def sample_of(path: Path, most: int = SAMPLE_TOKENS) -> Ids:
 def sampled(tokens: Ids, most: int) -> Ids:
     """Up to about `most` tokens, in passages that each end with a BREAK. Any first part is a fair sample."""
     starts = np.random.default_rng(0).permutation(np.arange(0, len(tokens), _SPAN))[: -(-most // _SPAN)]
-    spans = [
-        tokens[_passage_start(tokens, at) : _passage_start(tokens, at + _SPAN)] for at in starts.tolist()
-    ]
-    joined = np.concatenate([part for span in spans for part in (span, [BREAK])], dtype=np.int32)
-    places = np.arange(len(joined), dtype=np.int32)
-    depths = places - np.maximum.accumulate(np.where(joined == BREAK, places, -1))
-    joined = np.insert(joined, np.flatnonzero((depths % LONGEST_PASSAGE == 0) & (depths > 0)), BREAK)
-    return joined[(joined != BREAK) | np.append(False, joined[:-1] != BREAK)]
+    fixed = np.asarray(tokens).view()
+    fixed.flags.writeable = False  # as when mapped from a file, so Numba compiles once
+    return _passages(fixed, starts)
 
 
+@compiled()
 def uses_in(tokens: Ids, words: int) -> NDArray[np.int64]:
     """How often each of so many words occurs."""
-    return np.bincount(tokens - BREAK, minlength=words + 1)[1:]
+    uses = np.zeros(words + 1, np.int64)
+    for token in tokens:
+        uses[token - BREAK] += 1
+    return uses[1:]
 
 
 def renumbered(tokens: Ids, new_ids: NDArray[np.intp]) -> Ids:
@@ -42,7 +43,25 @@ def renumbered(tokens: Ids, new_ids: NDArray[np.intp]) -> Ids:
     return ids[(ids >= 0) | (tokens == BREAK)]
 
 
-def _passage_start(tokens: Ids, at: int) -> int:
+@compiled()
+def _passages(tokens: Ids, starts: NDArray[np.int64]) -> Ids:
+    sample, size = np.empty(len(starts) * (_SPAN + 2 * LONGEST_PASSAGE), np.int32), 0
+    for start in starts:
+        length = 0
+        for token in tokens[_passage_start(tokens, start) : _passage_start(tokens, start + _SPAN)]:
+            if length and (token == BREAK or length == LONGEST_PASSAGE):
+                sample[size], size, length = BREAK, size + 1, 0
+            if token != BREAK:
+                sample[size], size, length = token, size + 1, length + 1
+        if length:
+            sample[size], size = BREAK, size + 1
+    return sample[:size]
+
+
+@njit
+def _passage_start(tokens: Ids, start: int) -> int:
     """Just after the next BREAK, if one is near."""
-    breaks = np.flatnonzero(tokens[at : at + LONGEST_PASSAGE] == BREAK)
-    return at + int(breaks[0]) + 1 if at and len(breaks) else at
+    for at in range(start, min(start + LONGEST_PASSAGE, len(tokens)) if start else 0):
+        if tokens[at] == BREAK:
+            return at + 1
+    return start

@@ -13,8 +13,8 @@ from nearword.embeddings import Floats
 from nearword.jit import REORDERED_SUMS, compiled
 from nearword.model.index.search import padded
 
-_UNCLUSTERED_UP_TO = 300_000  # words
-_SAMPLE = 4096  # words that a code book is learnt from
+CLUSTERED_ABOVE = 300_000  # words
+_SAMPLE = 2048  # words that a code book is learnt from
 _SAMPLE_A_CLUSTER = 30
 _LEAST_PARTS = 50
 _ROUNDS = 6  # of k-means
@@ -24,7 +24,7 @@ _WORST, _PLACE = 1 << 62, (1 << 32) - 1
 
 def encode(vectors: Floats, random: np.random.Generator) -> tuple[str, Any]:
     """FAISS's name for the index, and the index."""
-    return (_clustered if len(vectors) > _UNCLUSTERED_UP_TO else flat_codes)(vectors, random)
+    return (_clustered if len(vectors) > CLUSTERED_ABOVE else flat_codes)(vectors, random)
 
 
 def assign_clusters(vectors: Floats, centres: Floats) -> NDArray[np.int64]:
@@ -40,7 +40,7 @@ def assign_clusters(vectors: Floats, centres: Floats) -> NDArray[np.int64]:
 def flat_codes(vectors: Floats, random: np.random.Generator) -> tuple[str, Any]:
     parts = -(-vectors.shape[1] // 2)
     codes = faiss.IndexPQFastScan(2 * parts, parts, 4)
-    codes.pq.cp.niter = 2 * _ROUNDS
+    codes.pq.cp.niter = _ROUNDS
     codes.train(_sample(vectors, _SAMPLE, codes.d, random))
     for at in range(0, len(vectors), 1 << 16):
         codes.add(padded(vectors[at : at + (1 << 16)], codes.d))

@@ -26,6 +26,9 @@ class Tuning:
     recall_at_10: float
 
 
+EXACT = Tuning("Flat", TUNED_K, 0, 1.0)
+
+
 class Index:
     def __init__(self, vectors: Floats, codes: Any, tuning: Tuning) -> None:
         """`vectors` have unit length. `codes` is the FAISS index, or None for exact search."""

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from nearword.embeddings import Floats
 from nearword.model.index.codes import assign_clusters, encode
-from nearword.model.index.search import TUNED_K, Index, Tuning, exact_search, padded, rank
+from nearword.model.index.search import EXACT, TUNED_K, Index, Tuning, exact_search, padded, rank
 
 RECALL = 0.99
 _TUNING_RECALL = 0.995  # leaves room for the luck of the sample
@@ -19,7 +19,7 @@ _EXACT_UP_TO = 400_000  # numbers in the table
 
 def build_index(vectors: Floats) -> Index:
     """The cheapest search found whose recall@10, on words that it was not tuned on, reaches RECALL."""
-    exact = Index(vectors, None, Tuning("Flat", TUNED_K, 0, 1.0))
+    exact = Index(vectors, None, EXACT)
     if vectors.size <= _EXACT_UP_TO or len(vectors) < 4 * _QUERIES:
         return exact
     random = np.random.default_rng(0)

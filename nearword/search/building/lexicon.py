@@ -1,7 +1,7 @@
 """Decides which words are offered, and indexes the ways in which codes are written."""
 
 from collections.abc import Iterable
-from itertools import chain
+from itertools import chain, filterfalse
 
 import numpy as np
 from numpy.typing import NDArray
@@ -85,9 +85,9 @@ def _is_scattered(stored: StoredModel, ids: Ids) -> NDArray[np.bool_]:
 
 
 def rare_words(words: Iterable[str], rare: Iterable[str]) -> RareWords:
-    known = set(words)
+    known = dict.fromkeys(words)
     parts = (part for word in known if "-" in word for part in word.split("-") if part.isalpha())
-    return RareWords(Vocabulary.of(sorted(set(chain(rare, parts)) - known)))
+    return RareWords(Vocabulary.of(list(filterfalse(known.__contains__, dict.fromkeys(chain(rare, parts))))))
 
 
 def codes_of(stored: StoredModel) -> Codes:

@@ -1,15 +1,19 @@
 """Lays out the families that `/similar` chooses from."""
 
+from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import faiss
 import numpy as np
+from numba import njit
 from numpy.typing import NDArray
 from scipy import sparse
 
 from nearword.corpus.encoding.sample import uses_in
-from nearword.embeddings import Floats
-from nearword.linalg import as_bytes, count_weights, principal_axes, unit_rows, whitened, whitening
+from nearword.embeddings import Floats, Ids
+from nearword.jit import REORDERED_SUMS, compiled
+from nearword.linalg import as_bytes, count_weights, principal_axes, whitened, whitening
 from nearword.model.index.codes import flat_codes
 from nearword.model.parts import OFFERED, Adjacent, Lexicon, NeighbourTable, Sample, Usage
 from nearword.model.stored import StoredModel
@@ -37,17 +41,12 @@ def neighbour_table(stored: StoredModel) -> NeighbourTable:
     words = np.flatnonzero(is_usable & (totals > least))[:_MOST_FAMILIES].astype(np.int32)
 
     transform = whitening(stored.units[:size], counts, VECTOR_POWER, WIDEST)
-    members = sparse.csr_array(
-        (np.sqrt(counts, dtype=np.float32), (families, np.arange(size))), (size, size)
-    )[words]
-    blocks: list[Any] = [
-        whitened(stored.units[:size], transform),
-        *np.split(usage.vectors[:size], usage.widths.cumsum()[:-1], 1),
-    ]
-    rows = np.hstack(
-        [unit_rows(unit_rows(each[words]) + _FAMILY_SHARE * unit_rows(members @ each)) for each in blocks]
-    )
-    del blocks
+    members = sparse.csr_array((np.sqrt(counts, dtype=np.float32), (families, np.arange(size))), (size, size))
+    rows = np.empty((len(words), transform.shape[1] + usage.vectors.shape[1]), np.float32)
+    family_rows = partial(_family_rows, words, members.indptr, members.indices, members.data)
+    family_rows(whitened(stored.units[:size], transform), 0, transform.shape[1], rows, 0)
+    for start, end in pairwise([0, *usage.widths.cumsum().tolist()]):
+        family_rows(usage.vectors, start, end, rows, transform.shape[1] + start)
 
     sure = np.clip(stored.total_count**0.5 / 12, 10, 500)
     bonuses = _COUNT_BONUS * np.log(np.minimum(totals[words] / sure, 1))
@@ -59,27 +58,68 @@ def neighbour_table(stored: StoredModel) -> NeighbourTable:
     bonuses -= _GRAMMAR_PENALTY * is_grammar[words]
     if Adjacent in stored.parts:
         bonuses -= _BOUND_PENALTY * _boundness(stored, ~is_grammar)[words]
-    projection, codes = np.zeros((rows.shape[1], 0), np.float32), np.zeros(0, np.uint8)
+    rounded, projection, codes = (
+        as_bytes(rows),
+        np.zeros((rows.shape[1], 0), np.float32),
+        np.zeros(0, np.uint8),
+    )
     if len(words) > _SCANNED_UP_TO:
         scales = np.sqrt(block_weights(transform, usage))
-        axes = principal_axes(rows * scales, count_weights(counts[words]))[1][:, : _INDEXED_WIDTH - 1]
+        rows *= scales
+        axes = principal_axes(rows, count_weights(counts[words]))[1][:, : _INDEXED_WIDTH - 1]
         # Four-bit codes do best when every number has the same spread.
         mixing = np.linalg.qr(np.random.default_rng(0).normal(size=(axes.shape[1],) * 2))[0]
         projection = (scales[:, None] * axes @ mixing).astype(np.float32)
-        indexed = np.column_stack([rows @ projection, bonuses]).astype(np.float32)
+        indexed = np.hstack([rows @ (axes @ mixing).astype(np.float32), bonuses[:, None]], dtype=np.float32)
         codes = faiss.serialize_index(flat_codes(indexed, np.random.default_rng(0))[1])
-    return NeighbourTable(words, as_bytes(rows), bonuses.astype(np.float32), transform, projection, codes)
+    return NeighbourTable(words, rounded, bonuses.astype(np.float32), transform, projection, codes)
+
+
+@compiled(fastmath=REORDERED_SUMS)
+def _family_rows(
+    words: Ids,
+    starts: Ids,
+    members: Ids,
+    weights: Floats,
+    table: NDArray[Any],
+    start: int,
+    end: int,
+    rows: Floats,
+    first: int,
+) -> None:
+    """Writes each word's table[start:end], turned towards its family's, into `rows` from column `first`."""
+    own, family = np.empty((2, end - start), np.float32)
+    for at, word in enumerate(words):
+        own[:], family[:] = 0, 0
+        _add(own, table[word, start:end], np.float32(1))
+        for member in range(starts[word], starts[word + 1]):
+            _add(family, table[members[member], start:end], weights[member])
+        own *= _inverse_length(own)
+        _add(own, family, np.float32(_FAMILY_SHARE) * _inverse_length(family))
+        own *= _inverse_length(own)
+        for column in range(len(own)):
+            rows[at, first + column] = own[column]
+
+
+@njit(fastmath=REORDERED_SUMS)
+def _add(target: Floats, row: NDArray[Any], weight: np.float32) -> None:
+    for column in range(len(target)):
+        target[column] += weight * np.float32(row[column])
+
+
+@njit(fastmath=REORDERED_SUMS)
+def _inverse_length(row: Floats) -> np.float32:
+    square = np.float32(0)
+    for column in range(len(row)):
+        square += row[column] * row[column]
+    return np.float32(1) / max(np.sqrt(square), np.float32(1e-20))
 
 
 def _boundness(stored: StoredModel, is_content: NDArray[np.bool_]) -> Floats:
-    """Up to 1 for a word that always stands beside one other, and makes no sense alone: `susan` of `lazy
-    susan`.
-    """
+    """Up to 1 for a word that always stands beside one other, as `susan` does in `lazy susan`."""
     table = stored.parts[Adjacent]
-    firsts, most = (
-        np.repeat(np.arange(len(table.shares)), np.diff(table.starts)),
-        np.zeros(len(is_content), np.uint16),
-    )
+    firsts = np.repeat(np.arange(len(table.shares)), np.diff(table.starts))
+    most = np.zeros(len(is_content), np.uint16)
     for words, others in ((firsts, table.seconds), (table.seconds, firsts)):
         np.maximum.at(most, words, table.counts * is_content[others])
     uses = uses_in(stored.parts[Sample].tokens, len(most))

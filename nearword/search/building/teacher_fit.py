@@ -6,10 +6,11 @@ import numpy as np
 from scipy import sparse
 
 from nearword.embeddings import Floats
-from nearword.linalg import as_bytes, count_weights, principal_axes, unit_rows, whitened, whitening
+from nearword.linalg import count_weights, principal_axes, unit_rows, whitened, whitening
 from nearword.model.parts import Usage
 from nearword.model.stored import StoredModel
 from nearword.search.building.text_table import Passages, by_row
+from nearword.search.building.usage import with_block
 
 _BLOCK_WIDTH = 128
 _RIDGE, _STEPS = 0.1, 20
@@ -39,11 +40,9 @@ def anchors_of(new: Floats, known: Floats) -> Any:
 
 
 def teacher_block(stored: StoredModel, taught: Taught) -> Usage:
-    (vectors, widths), was_asked = stored.parts[Usage], np.abs(taught.words).max(axis=1) > 0
+    was_asked = np.abs(taught.words).max(axis=1) > 0
     block = whitened(taught.words, whitening(taught.words, stored.counts * was_asked, 0.15, _BLOCK_WIDTH))
-    return Usage(
-        np.hstack([vectors, as_bytes(block * was_asked[:, None])]), np.append(widths[:2], block.shape[1])
-    )
+    return with_block(stored.parts[Usage], 2, block * was_asked[:, None])
 
 
 def taught_rows(stored: StoredModel, passages: Passages, corpus_rows: Floats, taught: Taught) -> Floats:

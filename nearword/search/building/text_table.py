@@ -11,7 +11,7 @@ from scipy import sparse
 
 from nearword.corpus.encoding.interner import BREAK
 from nearword.embeddings import Floats, Ids
-from nearword.linalg import as_bytes, singular_vectors, unit_rows, whitened, whitening
+from nearword.linalg import as_bytes, lengths_of, row_blocks, singular_vectors, unit_rows, whitened, whitening
 from nearword.model.parts import ClickSynonyms, Lexicon, TermWeights, TextTable
 from nearword.model.stored import StoredModel
 from nearword.search.building.usage import VECTOR_POWER
@@ -96,16 +96,18 @@ def corpus_rows(stored: StoredModel, passages: Passages, width: int) -> Floats:
     matrix.data /= np.repeat(np.sqrt(matrix.power(2).sum(axis=1)), np.diff(matrix.indptr))
     transform = whitening(stored.units, stored.counts, VECTOR_POWER, int(_VECTOR_SHARE * width))
     topics = singular_vectors(matrix, width - transform.shape[1])[0]
-    topics /= np.linalg.norm(topics, axis=1, keepdims=True) + np.float32(0.02)
+    topics /= lengths_of(topics)[:, None] + np.float32(0.02)
     # What the SVD leaves unsaid of a rare word is filled from its spelling, so that it still matches itself.
     firsts = passages.firsts
-    unsaid = np.sqrt(np.maximum(0, np.float32(0.5) - np.einsum("ij,ij->i", topics, topics)))
-    topics += (
-        hashed_rows(stored.words.take(firsts.tolist()), topics.shape[1])
-        * (unsaid * (stored.counts[firsts] > 0))[:, None]
-    )
+    unsaid = np.sqrt(np.maximum(0, np.float32(0.5) - lengths_of(topics) ** 2))
+    unsaid *= stored.counts[firsts] > 0
+    rows = np.empty((len(firsts), topics.shape[1] + transform.shape[1]), np.float32)
+    for part in row_blocks(len(firsts)):
+        spelt = hashed_rows(stored.words.take(firsts[part].tolist()), topics.shape[1])
+        rows[part, : topics.shape[1]] = topics[part] + spelt * unsaid[part, None]
     vectors = by_row(passages, stored.counts, whitened(stored.units, transform))
-    return np.hstack([topics, _VECTOR_WEIGHT * vectors])
+    rows[:, topics.shape[1] :] = _VECTOR_WEIGHT * vectors
+    return rows
 
 
 def by_row(passages: Passages, counts: Any, vectors: Floats) -> Floats:
@@ -121,12 +123,15 @@ def text_table(stored: StoredModel, passages: Passages, rows: Floats) -> TextTab
     units = stored.units[firsts[:20_000]]
     bridge = np.linalg.solve(units.T @ units + np.eye(units.shape[1]), units.T @ rows[: len(units)])
     rare_weight = np.quantile(passages.weights, 0.9)
-    rarest = rare_weight * np.median(np.linalg.norm(rows, axis=1))
+    rarest = rare_weight * np.median(lengths_of(rows))
     bridge = np.vstack([bridge * rare_weight, np.full(rows.shape[1], rarest)])
-    rows = (passages.members[firsts] * passages.weights).tocsr() @ rows
-    scales = np.maximum(np.maximum(rows.max(axis=1), -rows.min(axis=1)), np.float32(1e-9))
-    rows /= scales[:, None]
-    return TextTable(passages.word_rows, as_bytes(rows), scales / 127, bridge.astype(np.float32))
+    sums = (passages.members[firsts] * passages.weights).tocsr()
+    rounded, scales = np.empty(rows.shape, np.int8), np.empty(len(rows), np.float32)
+    for part in row_blocks(len(rows)):
+        summed = sums[part] @ rows
+        scales[part] = np.maximum(np.abs(summed).max(axis=1), np.float32(1e-9))
+        rounded[part] = as_bytes(summed / scales[part, None])
+    return TextTable(passages.word_rows, rounded, scales / np.float32(127), bridge.astype(np.float32))
 
 
 def _ones(rows: Any, columns: Any, shape: tuple[int, int]) -> Any:

@@ -1,6 +1,7 @@
 """A model as training or an import leaves it, and the steps from there to one that can be stored."""
 
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,9 @@ from scipy import sparse
 
 from nearword.embeddings import Embeddings, Floats, Ids, TrainedTables
 from nearword.linalg import as_bytes, unit_rows
-from nearword.model.parts import Parts, Sample, Usage
+from nearword.model.index.codes import CLUSTERED_ABOVE
+from nearword.model.index.tuning import build_index
+from nearword.model.parts import Adjacent, Nearby, Parts, RareWords, Sample, TextTable, Usage
 from nearword.model.stored import StoredModel
 from nearword.parallel import together
 from nearword.search.building.lexicon import rare_words
@@ -16,8 +19,8 @@ from nearword.search.building.missing_parts import with_missing_parts
 from nearword.search.building.pair_counts import adjacent_table, count_adjacent, nearby_table
 from nearword.search.building.shoppers import Shoppers
 from nearword.search.building.teacher_fit import Taught, taught_rows, teacher_block
-from nearword.search.building.text_table import corpus_rows, passages_of, term_weights, text_table
-from nearword.search.building.usage import blended, forms_of, slots_of, usage_of
+from nearword.search.building.text_table import Passages, corpus_rows, passages_of, term_weights, text_table
+from nearword.search.building.usage import blended, forms_of, slots_of, usage_of, with_block
 from nearword.text.forms import Forms
 from nearword.text.languages import Languages
 from nearword.text.tokenizer import Tokenizer
@@ -36,31 +39,28 @@ class UnindexedModel:
 
     def with_corpus(self, sample: Ids, rare: list[str]) -> "UnindexedModel":
         """With what a sample of its text says of its words, and its forms blended if the options say so."""
-        embeddings, options = self.embeddings, self.origin["options"]
-        words, counts, outputs = (
-            embeddings.words,
-            embeddings.counts,
-            embeddings.trained.outputs if embeddings.trained else None,
-        )
-        parts = self.parts.plus(Sample(sample))
+        embeddings, options, parts = self.embeddings, self.origin["options"], self.parts.plus(Sample(sample))
         if options["items"]:
             return replace(self, languages=Languages(), parts=parts)
+        words, counts, vectors = embeddings.words, embeddings.counts, embeddings.vectors
         held = words[: int(np.count_nonzero(counts))]
-        languages, adjacent = together(
-            lambda: Languages.detect(held), lambda: count_adjacent(sample, len(words))
-        )
-        usage, next_words = together(
-            lambda: usage_of(outputs, counts, slots_of(adjacent, sample, words, languages)),
-            lambda: adjacent_table(adjacent),
-        )
-        vectors = embeddings.vectors
-        forms = _extended(
-            forms_of(held, counts[: len(held)], vectors[: len(held)], usage, languages), len(words)
-        )
-        valid, nearby = together(lambda: rare_words(held, rare), lambda: nearby_table(sample, forms.families))
+        languages = Languages.detect(held)
+
+        def from_vectors() -> tuple[Usage, Forms, Nearby]:
+            usage = usage_of(embeddings.trained.outputs if embeddings.trained else None, counts)
+            forms = forms_of(held, counts[: len(held)], vectors[: len(held)], usage, languages)
+            forms = _extended(forms, len(words))
+            return usage, forms, nearby_table(sample, forms.families)
+
+        def from_text() -> tuple[Floats, Adjacent, RareWords]:
+            adjacent = count_adjacent(sample, len(words))
+            slots = slots_of(adjacent, sample, words, languages)
+            return slots, adjacent_table(adjacent), rare_words(held, rare)
+
+        (usage, forms, nearby), (slots, next_words, valid) = together(from_vectors, from_text)
         if options["blend_forms"]:
             embeddings = replace(embeddings, vectors=blended(vectors, forms))
-        parts = parts.plus(usage, forms, next_words, nearby, valid)
+        parts = parts.plus(with_block(usage, 1, slots), forms, next_words, nearby, valid)
         return replace(self, embeddings=embeddings, languages=languages, parts=parts)
 
     def with_known_words(self, words: list[str], anchors: Any) -> "UnindexedModel":
@@ -89,20 +89,33 @@ class UnindexedModel:
             ),
         )
 
+    def draft(self) -> StoredModel:
+        """Without an index, or the tables for texts."""
+        return StoredModel.build(self.embeddings, self.tokenizer, self.origin, self.languages, self.parts)
+
     def indexed(self) -> StoredModel:
-        stored = StoredModel.build(self.embeddings, self.tokenizer, self.origin, self.languages, self.parts)
+        draft = self.draft()
         if self.taught:
-            stored = stored.plus(teacher_block(stored, self.taught))
-        stored = with_missing_parts(stored)
-        if Sample not in stored.parts or stored.is_of_items:
-            return stored
-        # Not beside the neighbours' table: that would save little time, and add the two peaks of memory.
-        passages, width = passages_of(stored, stored.parts[Sample].tokens), self.origin["options"]["text_dim"]
-        rows = corpus_rows(stored, passages, width)
+            draft = draft.plus(teacher_block(draft, self.taught))
+        tables, indexing = partial(self._with_tables, draft), partial(build_index, draft.index.vectors)
+        # A large index takes far longer than the rest, and uses every core by itself.
+        stored, index = (tables(), indexing()) if draft.held > CLUSTERED_ABOVE else together(tables, indexing)
+        return replace(stored, index=index)
+
+    def _with_tables(self, draft: StoredModel) -> StoredModel:
+        if Sample not in draft.parts or draft.is_of_items:
+            return with_missing_parts(draft)
+        stored, texts = together(partial(with_missing_parts, draft), partial(self._texts, draft))
+        passages, table = texts
+        stored = stored.plus(*self.shoppers.parts(stored))
+        return stored.plus(table, term_weights(stored, passages))
+
+    def _texts(self, stored: StoredModel) -> tuple[Passages, TextTable]:
+        passages = passages_of(stored, stored.parts[Sample].tokens)
+        rows = corpus_rows(stored, passages, self.origin["options"]["text_dim"])
         if self.taught:
             rows = taught_rows(stored, passages, rows, self.taught)
-        stored = stored.plus(*self.shoppers.parts(stored))
-        return stored.plus(text_table(stored, passages, rows), term_weights(stored, passages))
+        return passages, text_table(stored, passages, rows)
 
 
 def _extended(forms: Forms, words: int) -> Forms:

@@ -13,6 +13,7 @@ from nearword.linalg import (
     count_weights,
     pair_products,
     principal_axes,
+    row_blocks,
     singular_vectors,
     unit_rows,
     whitened,
@@ -32,35 +33,38 @@ _SLOT_WORDS = 15_000  # from which the axes are found
 _WORDS_PER_AXIS = 10  # with more axes, each word would have one of its own
 _BLEND, _DOUBT = 0.4, 0.15  # a word with few or distant forms moves less
 _PRIOR_PAIRS = 5
-_BLOCK = 1 << 16
 
 
-def usage_of(outputs: Floats | None, counts: Counts, slots: Floats | None = None) -> Usage:
-    """From training's output rows, which have no n-grams, and what `slots_of` gives."""
-    blocks = [np.zeros((len(counts), 0), np.int8)] * 3
-    if outputs is not None and outputs[:1].any():
-        transform = whitening(outputs, counts, _OUTPUT_POWER, WIDEST)
-        parts = (outputs[at : at + _BLOCK] for at in range(0, len(outputs), _BLOCK))
-        blocks[0] = np.vstack(
-            [as_bytes(whitened(part, transform) * part.any(axis=1, keepdims=True)) for part in parts]
-        )
-    if slots is not None:
-        blocks[1] = as_bytes(slots)
-    return Usage(np.hstack(blocks), np.array([block.shape[1] for block in blocks]))
+def usage_of(outputs: Floats | None, counts: Counts) -> Usage:
+    """The first block, from training's output rows, which have no n-grams."""
+    if outputs is None or not outputs[:1].any():
+        return Usage(np.zeros((len(counts), 0), np.int8), np.zeros(3, np.int64))
+    transform = whitening(outputs, counts, _OUTPUT_POWER, WIDEST)
+    parts = map(outputs.__getitem__, row_blocks(len(outputs)))
+    block = np.vstack(
+        [as_bytes(whitened(part, transform)) * part.any(axis=1, keepdims=True) for part in parts]
+    )
+    return Usage(block, np.array([block.shape[1], 0, 0]))
 
 
-def slots_of(adjacent: Any, sample: Ids, words: Sequence[str], languages: Languages) -> Floats | None:
+def with_block(usage: Usage, number: int, rows: Floats) -> Usage:
+    """Blocks are added in their order."""
+    widths = usage.widths.copy()
+    widths[number] = rows.shape[1]
+    return Usage(np.hstack([usage.vectors, as_bytes(rows)]), widths)
+
+
+def slots_of(adjacent: Any, sample: Ids, words: Sequence[str], languages: Languages) -> Floats:
     """Words between the same words fill the same slot: `sofa` and `loveseat`, but not `leather`."""
     if not adjacent.nnz:
-        return None
+        return np.zeros((len(words), 0), np.float32)
     roles = _roles(adjacent, uses_in(sample, len(words)), words, languages)
-    return unit_rows(np.hstack([_next_words(adjacent), np.float32(_ROLE_SHARE) * roles]))
+    slots = np.hstack([_next_words(adjacent), np.float32(_ROLE_SHARE) * roles])
+    return unit_rows(slots, slots)
 
 
 def _roles(adjacent: Any, uses: Counts, words: Sequence[str], languages: Languages) -> Floats:
-    """Brands begin titles, and nouns come before `with`: how often each side is an end, a number or such a
-    word.
-    """
+    """How often each side is an end, a number or a word such as `with`, which tells brands from nouns."""
     grammar = [at for at, word in enumerate(words[:300]) if languages.is_grammar(word)][:_ROLE_WORDS]
     kinds = np.fromiter((word[0].isdigit() for word in words), np.int32)
     kinds[grammar] = 2 + np.arange(len(grammar))
@@ -127,6 +131,9 @@ def blended(vectors: Floats, forms: Forms) -> Floats:
         sparse.csr_array((shares, (kinds, words)), shape) - sparse.csr_array((shares, (kinds, others)), shape)
     ) @ units
     links = sparse.csr_array((weights, (words, others)), (size, size))
-    said = links @ units + sparse.csr_array((weights, (words, kinds)), shape[::-1]) @ shifts
-    turned = unit_rows(units + said * (_BLEND / (links.sum(axis=1) + _DOUBT))[:, None])
-    return turned * np.linalg.norm(vectors, axis=1, keepdims=True)
+    kinds_of = sparse.csr_array((weights, (words, kinds)), shape[::-1])
+    pulls, result = (_BLEND / (links.sum(axis=1) + _DOUBT))[:, None], np.empty_like(units)
+    for part in row_blocks(size):
+        turned = unit_rows(units[part] + (links[part] @ units + kinds_of[part] @ shifts) * pulls[part])
+        result[part] = turned * np.linalg.norm(vectors[part], axis=1, keepdims=True)
+    return result
