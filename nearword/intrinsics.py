@@ -15,16 +15,14 @@ _I32 = ir.IntType(32)
 
 @intrinsic
 def prefetch(_: Any, array: Any, index: Any) -> Intrinsic:
-    """Starts to fetch an item of a contiguous array, or of its flat form. Any index is safe."""
+    """Starts to fetch an item of a contiguous array, counted as if it were flat. Any index is safe."""
+    return types.void(array, types.intp), _prefetching(array, 1, to_write=False)
 
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        start = builder.bitcast(_item(context, builder, array, *args), ir.IntType(8).as_pointer())
-        kind = ir.FunctionType(ir.VoidType(), [start.type, _I32, _I32, _I32])
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        for line in range(0, min(getattr(array.dtype, "size", 1), 2048), CACHE_LINE):  # a record is wide
-            builder.call(function, [builder.gep(start, [_I32(line)]), _I32(1), _I32(3), _I32(1)])
 
-    return types.void(array, types.intp), emit
+@intrinsic
+def prefetch_row(_: Any, table: Any, index: Any) -> Intrinsic:
+    """Likewise for a record that will be written, which takes it from the other cores' caches."""
+    return types.void(table, types.intp), _prefetching(table, min(table.dtype.size, 2048), to_write=True)
 
 
 @intrinsic
@@ -51,3 +49,14 @@ def trailing_zeros(_: Any, number: Any) -> Intrinsic:
 
 def _item(context: Any, builder: Any, kind: Any, array: ir.Value, index: ir.Value) -> ir.Value:
     return builder.gep(context.make_array(kind)(context, builder, array).data, [index])
+
+
+def _prefetching(kind: Any, size: int, to_write: bool) -> Callable[..., None]:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        start = builder.bitcast(_item(context, builder, kind, *args), ir.IntType(8).as_pointer())
+        declared = ir.FunctionType(ir.VoidType(), [start.type, _I32, _I32, _I32])
+        function = cgutils.get_or_insert_function(builder.module, declared, "llvm.prefetch.p0")
+        for line in range(0, size, CACHE_LINE):
+            builder.call(function, [builder.gep(start, [_I32(line)]), _I32(int(to_write)), _I32(3), _I32(1)])
+
+    return emit

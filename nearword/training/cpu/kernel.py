@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from nearword.corpus.encoding.interner import BREAK
 from nearword.embeddings import Floats, Ids
-from nearword.intrinsics import prefetch
+from nearword.intrinsics import prefetch, prefetch_row
 from nearword.jit import compiled
 from nearword.training.bags import Bags
 from nearword.training.cpu.simd import (
@@ -28,7 +28,8 @@ from nearword.training.cpu.simd import (
 )
 from nearword.training.sampling import Sampling
 
-AHEAD = 2  # positions by which negatives are drawn and rows are fetched early
+AHEAD = 3  # positions by which negatives are drawn and rows are fetched early
+_DRAWS_AHEAD = 12
 
 # Without Numba's runtime there are no reference counts, which threads would contend for.
 _step = njit(forceinline=True, error_model="numpy", _nrt=False, no_cpython_wrapper=True)
@@ -85,11 +86,14 @@ def train_chunk(
     """Returns the summed loss and the number of examples."""
     length = _subsample(tokens, sampling.keep, seed)
     window, loss, examples = recipe.window, 0.0, 0
+    slope = (last_rate - first_rate) / length
     drawn, start, end = 0, -1, -1  # `start` and `end` are the BREAKs around the centre
     for centre in range(-window - AHEAD, length + window):
         coming, entering, leaving = centre + window + AHEAD, centre + window, centre - window
+        if coming + 2 * AHEAD < length:
+            _prefetch_bags(tokens[coming + 2 * AHEAD], tokens[coming + AHEAD], bags, composed)
         if coming < length and tokens[coming] != BREAK:
-            _prefetch_word(tokens[coming], inputs, outputs, bags, composed)
+            _prefetch_word(tokens[coming], _random(~seed, coming), inputs, outputs, bags, composed)
         if 0 <= entering < length and tokens[entering] != BREAK:
             _enter(entering, tokens[entering], inputs, bags, composed, space)
         if 0 <= centre < length:
@@ -101,14 +105,16 @@ def train_chunk(
                 first, last = max(start + 1, centre - reach), min(end - 1, centre + reach)
                 count = _list_context(tokens, first, centre, last, bags, recipe, space)
                 if count:
-                    rate = first_rate + (last_rate - first_rate) * centre / length
+                    rate = first_rate + slope * centre
                     _list_targets(word, centre, recipe, space)
                     loss += _learn(count, outputs, recipe, space, rate)
                     examples += 1 if recipe.cbow else count
         while drawn <= (centre + AHEAD) * recipe.fresh + recipe.offsets[-1]:
+            column = _below(len(sampling.noise), _random(seed + length, drawn + _DRAWS_AHEAD))
+            prefetch(sampling.noise, 2 * column)
             negative = _negative(sampling.noise, _random(seed + length, drawn))
             space.drawn[drawn & (len(space.drawn) - 1)] = negative
-            prefetch(outputs, negative)
+            prefetch_row(outputs, negative)
             drawn += 1
         if leaving >= 0 and tokens[leaving] != BREAK:
             _leave(leaving, tokens[leaving], inputs, bags, composed, space)
@@ -161,13 +167,27 @@ def _next_break(tokens: Ids, at: int, length: int) -> int:
 
 
 @_step
-def _prefetch_word(word: int, inputs: Table, outputs: Table, bags: Bags, composed: Composed) -> None:
-    prefetch(outputs, word)
+def _prefetch_bags(later: int, sooner: int, bags: Bags, composed: Composed) -> None:
+    """The rows push these small tables out of the cache, and each is needed to find the next."""
+    prefetch(bags.starts, later)
+    prefetch(bags.gains, later)
+    prefetch(composed.chances, min(later, len(composed.chances)))
+    prefetch(bags.rows, bags.starts[max(sooner, 0)])
+    prefetch(bags.weights, bags.starts[max(sooner, 0)])
+
+
+@_step
+def _prefetch_word(
+    word: int, bits: Any, inputs: Table, outputs: Table, bags: Bags, composed: Composed
+) -> None:
+    prefetch_row(outputs, word)
     if word < len(composed.chances):
-        prefetch(composed.vectors, word)
-    else:
-        for at in range(bags.starts[word], bags.starts[word + 1]):
-            prefetch(inputs, bags.rows[at])
+        prefetch_row(composed.vectors, word)
+        if not _happens(composed.chances[word], bits):
+            return
+        prefetch_row(composed.handed, word)
+    for at in range(bags.starts[word], bags.starts[word + 1]):
+        prefetch_row(inputs, bags.rows[at])
 
 
 @_step
