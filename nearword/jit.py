@@ -10,6 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
+import numpy as np
 from numba import njit
 from numba.core.caching import (
     CompileResultCacheImpl,
@@ -17,6 +18,7 @@ from numba.core.caching import (
     IndexDataCacheFile,
     UserWideCacheLocator,
 )
+from numpy.typing import NDArray
 
 F = TypeVar("F", bound=Callable[..., Any])
 REORDERED_SUMS = {"reassoc", "contract"}  # for `fastmath`: lets a dot product run in vector registers
@@ -34,6 +36,13 @@ def compiled(**options: Any) -> Callable[[F], F]:
         return cast(F, dispatcher)
 
     return compile_lazily
+
+
+def read_only(array: NDArray[Any]) -> NDArray[Any]:
+    """A view like that of a mapped file. Numba would compile a function again for an array that differs."""
+    view = np.asarray(array).view()
+    view.flags.writeable = False
+    return view
 
 
 class _TemporaryLocator(UserWideCacheLocator):

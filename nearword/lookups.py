@@ -156,9 +156,10 @@ class Model:
         self._check_k(k)
         check_choice("method", method, AnalogyMethod)
         given = [self.resolve(word, resolve) for word in (a, b, c)]
-        units, left_out = np.array([word.unit for word in given]), [w.id for w in given if w.id is not None]
+        units = np.array([word.unit for word in given])
+        left_out = np.array([[-1 if word.id is None else word.id for word in given]])
         found = self._similar.shown(
-            lambda _, k: analogies(self.stored.index, units, k + 3, method), [("", left_out)], Filters(k)
+            lambda _, k: analogies(self.stored.index, units, k + 3, method), [""], left_out, Filters(k)
         )
         return _neighbours(found[0])
 
@@ -228,6 +229,9 @@ class Model:
             for raw in (False, True):
                 with suppress(NearwordError):
                     self.similar(word, 1, raw=raw)
+        with suppress(NearwordError):
+            self.similar(words[0], 1, raw=True, min_count=int(self.stored.counts[0]))
+        self.tables.context.warm_up()
         with suppress(NearwordError):
             self.expand(query := " ".join([*samples, "12in", words[0] + misspelt]))
             self.complete(f"{words[0]} {misspelt}")

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from nearword.embeddings import Counts, Embeddings, Floats, NgramRows, TrainedTables
 from nearword.errors import InvalidInput
+from nearword.jit import read_only
 from nearword.limits import MIB
 from nearword.linalg import lengths_of
 from nearword.model.folder import Contents, read_folder, write_folder
@@ -54,7 +55,7 @@ class StoredModel:
         parts: Parts | None = None,
     ) -> "StoredModel":
         """With exact search among the corpus's words. Others, whose count is 0, can only be asked for."""
-        vectors, counts = embeddings.vectors, embeddings.counts.view()
+        vectors, counts = embeddings.vectors, read_only(embeddings.counts)
         held = embeddings.words[: int(np.count_nonzero(counts))]
         lengths = lengths_of(vectors)
         _check_finite(lengths)
@@ -65,7 +66,7 @@ class StoredModel:
                 _served_and_whole(embeddings, "imported" in origin),
             ),
         )
-        units.flags.writeable = counts.flags.writeable = False  # as when mapped, so Numba compiles less
+        units = read_only(units)
         return cls(
             words,
             counts,
@@ -90,11 +91,11 @@ class StoredModel:
         """How many words the corpus holds. They come first."""
         return len(self.index.vectors)
 
-    @property
+    @cached_property
     def is_of_items(self) -> bool:
         return bool(self.origin.get("options", {}).get("items"))
 
-    @property
+    @cached_property
     def is_of_titles(self) -> bool:
         corpus = self.origin.get("corpus", {})
         return bool(corpus.get("tokens", 0) < _TITLE_TOKENS * corpus.get("documents", 0))
@@ -108,7 +109,7 @@ class StoredModel:
         """Whether its counts include a base's text. Earlier releases recorded only the base."""
         return bool(self.origin.get("tokens_inherited", self.origin.get("base")))
 
-    @property
+    @cached_property
     def has_tokenizer(self) -> bool:
         """Another tool's file says nothing of how its text was cut into words."""
         return not self.is_imported or "has_tokenizer" in self.origin["imported"]

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import chain
 from typing import Any, overload
 from zlib import crc32
@@ -9,19 +10,19 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from nearword.jit import compiled
+from nearword.intrinsics import prefetch
+from nearword.jit import compiled, read_only
 
 _BLOCK = 4096
+_DIRECTORY_BITS = 16
 _NEVER_IN_UTF_8 = 0xFF
 
 
 class Vocabulary(Sequence[str]):
     def __init__(self, text: NDArray[np.uint8], starts: NDArray[np.int64], keys: NDArray[np.uint64]) -> None:
-        for array in (text, starts, keys):
-            array.flags.writeable = False  # as when mapped from a file, so Numba compiles each function once
-        self.text = text  # the words in UTF-8, end to end
-        self.starts = starts
-        self.keys = keys  # crc32 << 32 | id, ascending
+        self.text = read_only(text)  # the words in UTF-8, end to end
+        self.starts = read_only(starts)
+        self.keys = read_only(keys)  # crc32 << 32 | id, ascending
         self._text, self._starts, self._keys = text.data, starts.data, keys.data
 
     @classmethod
@@ -36,14 +37,22 @@ class Vocabulary(Sequence[str]):
 
     def find(self, word: str) -> int | None:
         encoded, keys = word.encode(errors="surrogatepass"), self._keys
-        hashed = crc32(encoded)
-        for at in range(bisect_left(keys, hashed << 32), len(keys)):
+        hashed, (firsts, shift) = crc32(encoded), self._directory
+        end = firsts[(hashed >> shift) + 1]
+        for at in range(bisect_left(keys, hashed << 32, firsts[hashed >> shift], end), end):
             found, candidate = divmod(keys[at], 1 << 32)
             if found != hashed:
                 break
             if self._text[self._starts[candidate] : self._starts[candidate + 1]] == encoded:
                 return candidate
         return None
+
+    @cached_property
+    def _directory(self) -> tuple["memoryview[int]", int]:
+        """Where the keys with each hash >> shift begin, which spares a search most of its steps."""
+        bits = min((len(self) // 4).bit_length(), _DIRECTORY_BITS)
+        firsts = self.keys.searchsorted(np.arange(1, 1 << bits, dtype=np.uint64) << np.uint64(64 - bits))
+        return np.concatenate([[0], firsts, [len(self)]], dtype=np.int32).data, 32 - bits
 
     def find_all(self, words: Sequence[str]) -> NDArray[np.intp]:
         """Each word's id, or -1."""
@@ -57,6 +66,11 @@ class Vocabulary(Sequence[str]):
     def take(self, ids: Iterable[int]) -> list[str]:
         text, starts = self._text, self._starts
         return [text[starts[at] : starts[at + 1]].tobytes().decode() for at in ids]
+
+    def take_all(self, ids: NDArray[np.int64]) -> list[str]:
+        """Quicker than `take`, for more than a few."""
+        text = _joined(self.text, self.starts, ids).tobytes().decode(errors="surrogateescape")
+        return text.split(chr(0xDC00 + _NEVER_IN_UTF_8))[:-1]
 
     def __len__(self) -> int:
         return len(self._keys)
@@ -73,16 +87,25 @@ class Vocabulary(Sequence[str]):
     def __getitem__(self, at: slice) -> list[str]: ...
     def __getitem__(self, at: Any) -> str | list[str]:
         if isinstance(at, slice):
-            return self._decoded(range(len(self))[at])
-        return self.take((at + len(self) if at < 0 else at,))[0]
+            return self.take_all(np.arange(*at.indices(len(self))))
+        at += len(self) if at < 0 else 0
+        return self._text[self._starts[at] : self._starts[at + 1]].tobytes().decode()
 
-    def _decoded(self, ids: range) -> list[str]:
-        """As `take`, with one call of the decoder."""
-        if ids.step != 1 or not ids:
-            return self.take(ids)
-        starts = self.starts[ids.start : ids.stop + 1]
-        text = np.insert(self.text[starts[0] : starts[-1]], starts[1:-1] - starts[0], _NEVER_IN_UTF_8)
-        return text.tobytes().decode(errors="surrogateescape").split(chr(0xDC00 + _NEVER_IN_UTF_8))
+
+@compiled()
+def _joined(text: NDArray[np.uint8], starts: NDArray[np.int64], ids: NDArray[np.int64]) -> NDArray[np.uint8]:
+    size = len(ids)
+    for word in ids:
+        prefetch(text, starts[word])
+        size += starts[word + 1] - starts[word]
+    joined, size = np.empty(size, np.uint8), 0
+    for word in ids:
+        for at in range(starts[word], starts[word + 1]):
+            joined[size] = text[at]
+            size += 1
+        joined[size] = _NEVER_IN_UTF_8
+        size += 1
+    return joined
 
 
 @compiled()

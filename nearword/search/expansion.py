@@ -9,10 +9,10 @@ import numpy as np
 
 from nearword.choices import Match, Source
 from nearword.model.parts import TermWeights
-from nearword.search.correction.context import Context, nearby_surprise
+from nearword.search.correction.context import Context, fits
 from nearword.search.correction.corrector import Corrector, Edge, Path
 from nearword.search.lists import Lists
-from nearword.search.related import Link, Relations
+from nearword.search.related import Link, Relations, unique
 from nearword.search.resolve import Resolver
 from nearword.search.sizes import SIGNS, Sizes
 from nearword.search.words import Words
@@ -21,6 +21,7 @@ from nearword.text.letters import has_digit
 RELATED = 3
 MIN_SCORE = 0.6
 _ALTERNATIVES, _LEAST_ALTERNATIVE = 3, 0.02
+_COMPANY = 8  # of a query's words, against which another is judged
 # Of a related word with a score of 1, beside the term's own 1.
 _WEIGHTS: dict[Source, float] = {
     "accept": 1,
@@ -119,7 +120,9 @@ class Expander:
         ][:_ALTERNATIVES]
         required = [at for at, term in enumerate(found) if term.required]
         if len(required) > 1:
-            required.sort(key=lambda at: self._worth(reads[at], found[at], ids))
+            # A term that no document holds goes first, and then the one that is seldom found with the others.
+            fit = self._fits([next((at for at in read.ids if at >= 0), -1) for read in reads], ids)
+            required.sort(key=lambda at: (self._is_held(reads[at], found[at]), fit[at] + found[at].weight))
         found.drop = required[:-1]
         return found
 
@@ -157,12 +160,11 @@ class Expander:
             yield self._respelt(read, asked)
 
     def _respelt(self, read: _Read, asked: str) -> _Read:
-        spellings = (
-            []
-            if read.typed in self._lists.protected or self._stored.is_of_items
-            else self._sizes.spellings(asked)
-        )
-        if not (spellings := self._lists.allowed(read.typed, spellings)) or spellings == [read.meant]:
+        if read.typed in self._lists.protected or self._stored.is_of_items:
+            return read
+        if not (spellings := self._lists.allowed(read.typed, self._sizes.spellings(asked))) or spellings == [
+            read.meant
+        ]:
             return read
         is_kept = not has_digit(asked) and (read.meant in spellings or " " in read.meant)
         meant = read.meant if is_kept else spellings[0]
@@ -204,31 +206,27 @@ class Expander:
         links, learnt = [] if word is None else self._relations.of_term(word), []
         if word is None and read.meant.isalpha() and (form := self._words.form_of(read.meant)) is not None:
             links = [Link(form, 1.0, "forms")]
-        others = [other for other in company if other != word][:8]
-
-        def fit(at: int) -> float:
-            return sum(nearby_surprise(self._context, at, each) for each in others)
-
         for at, score, source in links:
             weight = _WEIGHTS[source] * score
             if at in company or score <= 0 or (score < min_score and source in ("forms", "corpus")):
                 continue
             # If the term goes with the rest of the query, a word that does not belongs to another sense.
-            if source == "corpus" and word is not None and fit(at) < 0 <= fit(word):
-                continue
+            if source == "corpus" and word is not None:
+                fit, own_fit = self._fits([at, word], [other for other in company if other != word])
+                if fit < 0 <= own_fit:
+                    continue
             if self._lists.allows(read.meant, other := self._stored.words[at]) and other != read.typed:
                 learnt.append(Related(other, round(weight, 4), score, source))
         found += sorted(learnt, key=lambda related: -related.weight)
-        return list({related.word: related for related in reversed(found)}.values())[::-1]
+        return unique(found, lambda related: related.word)
 
-    def _worth(self, read: _Read, term: Term, company: list[int]) -> tuple[bool, float]:
-        """A term that no document holds goes first, and then the one that is seldom found with the others."""
-        ids = [at for at in read.ids if at >= 0]
-        is_held = bool(ids or self._words.count(read.meant)) or any(
-            each.source != "corpus" for each in term.related
-        )
-        fit = sum(nearby_surprise(self._context, at, other) for at in ids[:1] for other in company[:8])
-        return is_held, fit + term.weight
+    def _is_held(self, read: _Read, term: Term) -> bool:
+        if max(read.ids, default=-1) >= 0 or self._words.count(read.meant):
+            return True
+        return any(each.source != "corpus" for each in term.related)
+
+    def _fits(self, words: list[int], company: list[int]) -> list[float]:
+        return fits(self._context, np.array(words, np.int64), np.array(company[:_COMPANY], np.int64)).tolist()
 
 
 def _closes_a_quote(query: str, sign: re.Match[str]) -> bool:

@@ -13,6 +13,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from nearword.embeddings import Counts, Floats, Ids
+from nearword.intrinsics import CACHE_LINE, prefetch
 from nearword.jit import REORDERED_SUMS, compiled
 from nearword.model.index.search import Neighbours, insert, no_neighbours
 from nearword.model.parts import NeighbourTable, Usage
@@ -26,6 +27,7 @@ _BATCH = 256
 UNSEEN, UNSEEN_CODE = -1, -2  # stand for an id
 
 Text = NDArray[np.uint8]
+_step = njit(fastmath=REORDERED_SUMS, _nrt=False)
 
 
 class _Words(NamedTuple):
@@ -105,14 +107,21 @@ def _queries(
     return queries, projected
 
 
-@njit(fastmath=REORDERED_SUMS)
+@_step
 def _add_product(target: Floats, vector: Floats, matrix: Floats) -> None:
-    for row in range(len(vector)):
-        for column in range(matrix.shape[1]):
-            target[column] += vector[row] * matrix[row, column]
+    """Four rows at a time, so that the target is read and written less."""
+    whole = len(vector) // 4 * 4
+    for row in range(0, whole, 4):
+        a, b, c, d = vector[row], vector[row + 1], vector[row + 2], vector[row + 3]
+        rows = matrix[row : row + 4]
+        for at in range(matrix.shape[1]):
+            target[at] += a * rows[0, at] + b * rows[1, at] + c * rows[2, at] + d * rows[3, at]
+    for row in range(whole, len(vector)):
+        for at in range(matrix.shape[1]):
+            target[at] += vector[row] * matrix[row, at]
 
 
-@compiled(fastmath=REORDERED_SUMS)
+@compiled(fastmath=REORDERED_SUMS, _nrt=False)  # or each slice of an array would count a reference
 def _rank(
     ids: NDArray[np.intp],
     queries: Floats,
@@ -128,6 +137,7 @@ def _rank(
     usage_share = 1 - weights[0]
     for at, query in enumerate(queries):
         word, own = ids[at], _spelling(words, max(ids[at], 0))
+        _prefetch_candidates(candidates[at], table, words)
         for proposed in (candidates.shape[1], len(table.words)):  # if too few are left, try them all
             if found[at, -1] >= 0:
                 break
@@ -154,12 +164,27 @@ def _rank(
                     insert(found[at], scores[at], other, min(score, 1))
 
 
+@_step
+def _prefetch_candidates(rows: NDArray[np.int64], table: NeighbourTable, words: _Words) -> None:
+    width = table.rows.shape[1]
+    for row in rows:
+        prefetch(table.words, row)
+        prefetch(table.bonuses, row)
+    for row in rows:
+        prefetch(words.starts, table.words[row])
+        prefetch(words.counts, table.words[row])
+        for column in range(0, width + CACHE_LINE - 1, CACHE_LINE):
+            prefetch(table.rows, row * width + column)
+    for row in rows:
+        prefetch(words.text, words.starts[table.words[row]])
+
+
 @njit(inline="always")
 def _spelling(words: _Words, word: int) -> Text:
     return words.text[words.starts[word] : words.starts[word + 1]]
 
 
-@njit(fastmath=REORDERED_SUMS)
+@_step
 def _dot(query: Floats, row: NDArray[np.int8]) -> float:
     total = np.float32(0)
     for column in range(len(query)):
@@ -167,13 +192,13 @@ def _dot(query: Floats, row: NDArray[np.int8]) -> float:
     return float(total)
 
 
-@njit
+@_step
 def _is_unfit(word: Text, other: Text) -> bool:
     """A code or a lone letter is no answer to a word."""
     return (len(other) == 1 or _has_digit(other)) and not (len(word) == 1 or _has_digit(word))
 
 
-@njit
+@_step
 def _has_digit(word: Text) -> bool:
     found = False
     for byte in word:
@@ -181,7 +206,7 @@ def _has_digit(word: Text) -> bool:
     return found
 
 
-@njit
+@_step
 def _likeness(a: Text, b: Text) -> float:
     """What a word loses for beginning as the other does, or for holding it."""
     short, long = (a, b) if len(a) <= len(b) else (b, a)
@@ -197,6 +222,9 @@ def _likeness(a: Text, b: Text) -> float:
     if letters >= 4 or shared == len(short):
         return _SAME_START
     for start in range(1, len(long) - len(short) + 1):
-        if long[start] == short[0] and np.array_equal(long[start : start + len(short)], short):
+        same = 0
+        while same < len(short) and long[start + same] == short[same]:
+            same += 1
+        if same == len(short):
             return _HELD_IN
     return 0.0

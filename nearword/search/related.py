@@ -1,7 +1,8 @@
 """The words that may stand beside a query's term, and never change what it asks for."""
 
+from collections.abc import Callable, Hashable, Iterable
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -23,11 +24,21 @@ _PLAIN_ZIPF = 3.0
 _TEACHER_WORDS, _LEAST_TEACHER_COSINE, _TEACHER_MARGIN = 2, 0.55, 0.08
 _RARE = 20  # uses; a teacher's synonyms are for words that the corpus all but lacks
 
+T = TypeVar("T")
+
 
 class Link(NamedTuple):
     id: int
     score: float
     source: Source
+
+
+def unique(items: Iterable[T], key: Callable[[T], Hashable]) -> list[T]:
+    """The first with each key."""
+    found: dict[Hashable, T] = {}
+    for item in items:
+        found.setdefault(key(item), item)
+    return list(found.values())
 
 
 class Relations:
@@ -58,32 +69,32 @@ class Relations:
         text, units = stored.words[word], stored.units
         if stored.languages.is_grammar(text) or (has_digit(text) and not stored.is_of_items):
             return []
-        links = self.clicked(word)
-        ids, scores = self._search.search([word], units[word : word + 1], _NEIGHBOURS)
-        near = [
-            at for at, score in zip(ids[0].tolist(), scores[0].tolist(), strict=True) if score >= _LEAST_SCORE
-        ]
-        links += self.taught(word)
+        links = self.clicked(word) + self.taught(word)
         others: list[tuple[Source, list[int]]] = [
             ("forms", [at for at in self.forms(word) if stored.words[at].isalpha()]),
-            ("corpus", [at for at in self._same_kind(word, near) if self._goes_with(word, at)]),
+            ("corpus", [at for at in self._same_kind(word) if self._goes_with(word, at)]),
         ]
         for source, found in others:
-            cosines = np.minimum(units[found] @ units[word], 1).tolist()
+            cosines = np.minimum(units[found] @ units[word], 1).tolist() if found else []
             links += [Link(at, round(cosine, 6), source) for at, cosine in zip(found, cosines, strict=True)]
-        return list({link.id: link for link in reversed(links)}.values())[::-1]
+        return unique(links, lambda link: link.id)
 
-    def _same_kind(self, word: int, near: list[int]) -> list[int]:
+    def _same_kind(self, word: int) -> list[int]:
         """Those that could take its place, unless so many could that it is one of a class, like `red`."""
         is_listed = self._stored.parts[Lexicon].zipfs[word] > 0  # of jargon, nothing better is known
         if is_listed and self._stored.is_of_titles:
             return []  # each word of a title is a requirement, and `left` is most like `right`
+        near = [at for at, score in self._neighbours(word) if score >= _LEAST_SCORE]
         if not (is_listed and self._stored.parts[Usage].widths[1]):
             return near
         cosines = self._slot_cosines(word, near)
         if np.count_nonzero(cosines >= _SAME_SLOT) >= _CLASS_SIZE:
             return []
         return [at for at, cosine in zip(near, cosines, strict=True) if cosine >= _LIKE_SLOT]
+
+    def _neighbours(self, word: int) -> list[tuple[int, float]]:
+        ids, scores = self._search.search([word], self._stored.units[[word]], _NEIGHBOURS)
+        return [each for each in zip(ids[0].tolist(), scores[0].tolist(), strict=True) if each[0] >= 0]
 
     def could_replace(self, word: str, other: str) -> bool:
         """Whether the corpus uses two words alike, and in the same places."""
@@ -112,8 +123,7 @@ class Relations:
         usage = self._stored.parts[Usage]
         if not usage.widths[2] or self._words.counts[word] >= _RARE:
             return []
-        ids = self._search.search([word], self._stored.units[word : word + 1], _NEIGHBOURS)[0]
-        near = ids[ids >= 0].tolist()
+        near = [at for at, _ in self._neighbours(word)]
         taught = usage.vectors[[word, *near], -usage.widths[2] :] / np.float32(127)
         cosines = (taught[1:] @ taught[0]).tolist()
         least = max(_LEAST_TEACHER_COSINE, max(cosines, default=0) - _TEACHER_MARGIN)
@@ -127,9 +137,7 @@ class Relations:
     @cached_property
     def _families(self) -> tuple[Ids, Ids]:
         """The offered words by family, and where each family starts."""
-        families, offered = (
-            self._stored.parts[Forms].families,
-            np.flatnonzero(self._stored.parts[Lexicon].status == OFFERED),
-        )
+        families = self._stored.parts[Forms].families
+        offered = np.flatnonzero(self._stored.parts[Lexicon].status == OFFERED)
         members = offered[np.argsort(families[offered], kind="stable")].astype(np.int32)
         return members, np.searchsorted(families[members], np.arange(len(families) + 1)).astype(np.int32)

@@ -1,26 +1,31 @@
 """Lists a word's neighbours under the operator's lists: other words and forms apart, or by plain cosine."""
 
+import sys
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
-from operator import neg
+from itertools import repeat
+from operator import itemgetter, neg
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from nearword.choices import Source
-from nearword.embeddings import Floats
+from nearword.embeddings import Counts, Floats
 from nearword.jit import compiled
 from nearword.model.index.search import Neighbours, exact_search
-from nearword.model.parts import HIDDEN
+from nearword.model.parts import HIDDEN, Lexicon
 from nearword.search.lists import Lists
 from nearword.search.lookup_tables import LookupTables
 from nearword.search.neighbours import UNSEEN, UNSEEN_CODE
+from nearword.search.related import Link, unique
 from nearword.search.resolve import Resolved
 from nearword.text.letters import has_digit
 
 Scored = tuple[str, float, Source]
 _LONGEST_SEARCH = 4096
+_CORPUS: Source = "corpus"
+_SCORE = itemgetter(1)
 
 
 class Filters(NamedTuple):
@@ -38,16 +43,14 @@ class Similar(NamedTuple):
 class SimilarWords:
     def __init__(self, tables: LookupTables, lists: Lists) -> None:
         self._tables, self._lists, self._stored = tables, lists, tables.words.stored
-        self._status, self._counts = tables.words.status, tables.words.counts
+        self._status, self._counts = self._stored.parts[Lexicon].status, tables.words.counts
         self._is_raw = self._stored.is_imported or self._stored.is_of_items
 
     def of(self, words: Sequence[Resolved], filters: Filters) -> list[Similar]:
         if not words:
             return []
-        units, is_raw = (
-            np.array([word.unit for word in words]),
-            self._is_raw if filters.raw is None else filters.raw,
-        )
+        units = np.array([word.unit for word in words])
+        is_raw = self._is_raw if filters.raw is None else filters.raw
         ids = [
             (UNSEEN_CODE if has_digit(word.word) else UNSEEN) if word.id is None else word.id
             for word in words
@@ -58,49 +61,35 @@ class SimilarWords:
                 return self._nearest(units[part], k + 1, filters.min_count)
             return self._tables.search.search([ids[at] for at in part], units[part], k, filters.min_count)
 
-        found = self.shown(
-            search,
-            [
-                (word.resolved or self._lists.key(word.word), [at])
-                for word, at in zip(words, ids, strict=True)
-            ],
-            filters,
-        )
+        keys = [word.resolved or self._lists.key(word.word) for word in words]
+        found = self.shown(search, keys, np.array(ids)[:, None], filters)
         return [self._finished(word, each, filters, is_raw) for word, each in zip(words, found, strict=True)]
 
     def shown(
         self,
         search: Callable[[list[int], int], Neighbours],
-        asked: list[tuple[str, list[int]]],
+        words: list[str],
+        left_out: NDArray[np.int64],
         filters: Filters,
     ) -> list[list[Scored]]:
-        """For each word and the ids to leave out, the first k that may be shown.
+        """The first k that may be shown for each word, but for its row of `left_out`.
 
-        It searches again if need be.
+        `search` is given places in `words`, and is asked for more if too few are left.
         """
-        found: list[list[Scored]] = [[] for _ in asked]
-        waiting, k, status, counts = list(range(len(asked))), filters.k, self._status, self._counts
+        found: list[list[Scored]] = [[] for _ in words]
+        waiting, k, stored = list(range(len(words))), filters.k, self._stored
+        bounds = min(filters.min_count, sys.maxsize), float(filters.min_score)
         while waiting:
-            ids, scores = search(waiting, k)
-            short = []
-            for at, row, values in zip(waiting, ids.tolist(), rounded(scores).tolist(), strict=True):
-                word, left_out = asked[at]
-                kept = [
-                    (other, score)
-                    for other, score in zip(row, values, strict=True)
-                    if other >= 0 and status[other] != HIDDEN and counts[other] >= filters.min_count
-                    and score >= filters.min_score and other not in left_out
-                ]  # fmt: skip
-                texts = self._stored.words.take([other for other, _ in kept])
-                found[at] = [(text, score, "corpus") for text, (_, score) in zip(texts, kept, strict=True)]
+            ids, scores, ends, has_more = _kept(
+                *search(waiting, k), left_out[waiting], k, self._status, stored.counts, *bounds
+            )
+            every = list(zip(stored.words.take_all(ids), scores.tolist(), repeat(_CORPUS)))
+            start, short = 0, []
+            for at, end, is_cut in zip(waiting, ends.tolist(), has_more.tolist(), strict=True):
+                found[at], start = every[start:end], end
                 if self._lists.removes:
-                    found[at] = [each for each in found[at] if self._lists.allows(word, each[0])]
-                if (
-                    len(found[at]) < filters.k
-                    and k <= len(row)
-                    and row[-1] >= 0
-                    and values[-1] >= filters.min_score
-                ):
+                    found[at] = [each for each in found[at] if self._lists.allows(words[at], each[0])]
+                if is_cut and len(found[at]) < filters.k:
                     short.append(at)
             waiting, k = short if k < _LONGEST_SEARCH else [], 4 * k
         return [each[: filters.k] for each in found]
@@ -130,26 +119,30 @@ class SimilarWords:
         forms: list[Scored] = []
         if at is not None:
             relations = self._tables.relations
-            ids = relations.forms(at)[: filters.k]
-            forms = self._allowed(
-                word, filters, [(other, cosine(word.unit, stored.units[other]), "forms") for other in ids]
-            )
+            if ids := relations.forms(at):
+                cosines = (stored.units.take(ids, axis=0) @ word.unit).tolist()
+                links = [
+                    Link(other, _rounded(each), "forms") for other, each in zip(ids, cosines, strict=True)
+                ]
+                forms = sorted(self._allowed(word, filters, links), key=_SCORE, reverse=True)
             # What shoppers clicked for a word is better evidence than how the corpus uses it.
-            top = results[0][1] if results else 0
-            clicked = [link._replace(score=max(link.score, top)) for link in relations.clicked(at)]
-            first += self._allowed(word, filters, clicked)
+            if clicked := relations.clicked(at):
+                top = results[0][1] if results else 0
+                first += self._allowed(
+                    word, filters, [link._replace(score=max(link.score, top)) for link in clicked]
+                )
             if taught := relations.taught(at):
                 texts = stored.words.take([link.id for link in taught])
                 results = [
                     (text, score, "teacher" if text in texts else source) for text, score, source in results
                 ]
         if first:
+            first = unique(first, lambda each: lists.key(each[0]))
             listed = {lists.key(text) for text, _, _ in first}
-            first = list({lists.key(each[0]): each for each in reversed(first)}.values())[::-1]
             results = sorted(
-                first + [each for each in results if each[0] not in listed], key=lambda each: -each[1]
+                first + [each for each in results if each[0] not in listed], key=_SCORE, reverse=True
             )
-        return Similar(results[: filters.k], sorted(forms, key=lambda each: -each[1]))
+        return Similar(results[: filters.k], forms[: filters.k])
 
     def _allowed(
         self, word: Resolved, filters: Filters, links: Sequence[tuple[int, float, Source]]
@@ -163,10 +156,34 @@ class SimilarWords:
 
 
 def cosine(a: Floats, b: Floats) -> float:
-    return round(max(-1.0, min(1.0, float(a @ b))), 6)
+    return _rounded(float(a @ b))
+
+
+def _rounded(cosine: float) -> float:
+    return round(max(-1.0, min(1.0, cosine)) * 1e6) / 1e6
 
 
 @compiled()
-def rounded(scores: Floats) -> NDArray[np.float64]:
-    """To six places. Python's `round` would take a tenth of a lookup's time."""
-    return np.rint(scores * 1e6) / 1e6
+def _kept(
+    ids: Counts,
+    scores: Floats,
+    left_out: Counts,
+    k: int,
+    status: NDArray[np.int8],
+    counts: Counts,
+    min_count: int,
+    min_score: float,
+) -> tuple[Counts, NDArray[np.float64], Counts, NDArray[np.bool_]]:
+    """The ids and rounded scores that pass, each row's end among them, and whether its search could go on."""
+    kept, values, size = np.empty(ids.size, np.int64), np.empty(ids.size), 0
+    ends, has_more = np.empty(len(ids), np.int64), np.zeros(len(ids), np.bool_)
+    for row in range(len(ids)):
+        for at, word in enumerate(ids[row]):
+            score = np.rint(scores[row, at] * 1e6) / 1e6
+            if word < 0 or score < min_score:
+                break
+            has_more[row] = at + 1 == ids.shape[1] >= k
+            if status[word] != HIDDEN and counts[word] >= min_count and word not in left_out[row]:
+                kept[size], values[size], size = word, score, size + 1
+        ends[row] = size
+    return kept[:size], values[:size], ends, has_more

@@ -90,7 +90,7 @@ class Words:
             return None
         zipfs, words = self.stored.languages.zipfs, list(filter(str.isalpha, self._rare.words))
         words = [word for word, zipf in zip(words, zipfs(words), strict=True) if zipf > _LEAST_ZIPF]
-        return (words, Speller(self.stored, zipfs(words), words)) if words else None
+        return (words, self.speller.among(words)) if words else None
 
     def _near(
         self, token: str, below: int | None = None, most_edits: int = 3

@@ -1,6 +1,7 @@
 import pytest
 
 import nearword
+from nearword.text.forms import Forms
 from tests.support.catalogue import shop
 from tests.support.planted import CLUSTERS, TEXTS, purity, train_model
 from tests.support.real_text import articles
@@ -13,6 +14,16 @@ def words(neighbours):
 @pytest.fixture(scope="module")
 def prose():
     return nearword.train(articles(), epochs=8, threads=1, device="cpu")
+
+
+def test_forms_are_cut_to_k_after_they_are_sorted_and_filtered():
+    stored, word = shop().stored, "ladder"
+    families = (forms := stored.parts[Forms]).families.copy()
+    families[stored.words.find("drill")] = families[stored.words.find(word)]  # commoner, but less alike
+    model = nearword.Model(stored.plus(forms._replace(families=families)))
+    nearest, second, *_ = model.forms(word)
+    assert model.forms(word, 1) == [nearest]
+    assert model.with_lists({"block": [nearest.word]}).forms(word, 1) == [second]
 
 
 def test_results_are_other_words_and_forms_stand_apart():

@@ -1,10 +1,12 @@
 """The models that this process has open, kept in step with the registry and within a bound on memory."""
 
+import gc
 import logging
 import threading
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
 
@@ -147,6 +149,7 @@ class ServedModels:
             model = self._registry.open_model(location, training=False).with_lists(lists)
             size = served_bytes(self._registry.store.fetch(location, without=unneeded(training=False)))
             model.warm_up()
+            _freeze_compiled_code()
         except Exception as error:  # whatever it is, the other models must open
             now = time.monotonic()
             self._next_try[location] = now + min(_RETRY_SECONDS + 10 * (now - began), _MOST_RETRY_SECONDS)
@@ -175,3 +178,10 @@ class ServedModels:
                 loaded.lists = lists
             kept[location] = loaded
         self._loaded = kept
+
+
+@cache
+def _freeze_compiled_code() -> None:
+    """The first model's kernels bring so many objects that a full collection would stall every request."""
+    gc.collect()
+    gc.freeze()

@@ -7,7 +7,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from nearword.corpus.encoding.interner import BREAK
-from nearword.jit import compiled
+from nearword.jit import compiled, read_only
 
 Ids = NDArray[np.int32]
 
@@ -23,9 +23,7 @@ def sample_of(path: Path, most: int = SAMPLE_TOKENS) -> Ids:
 def sampled(tokens: Ids, most: int) -> Ids:
     """Up to about `most` tokens, in passages that each end with a BREAK. Any first part is a fair sample."""
     starts = np.random.default_rng(0).permutation(np.arange(0, len(tokens), _SPAN))[: -(-most // _SPAN)]
-    fixed = np.asarray(tokens).view()
-    fixed.flags.writeable = False  # as when mapped from a file, so Numba compiles once
-    return _passages(fixed, starts)
+    return _passages(read_only(tokens), starts)
 
 
 @compiled()

@@ -5,7 +5,7 @@ the signatures of words of about the right length leaves few whose distance must
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from nearword.embeddings import Ids
 from nearword.intrinsics import bit_count, trailing_zeros
-from nearword.jit import compiled
+from nearword.jit import compiled, read_only
 from nearword.text.letter_model import count_ngrams
 from nearword.text.letters import Letters, Spellings, has_digit
 
@@ -45,10 +45,8 @@ class SpellingIndex(NamedTuple):
         starts[1:] = np.cumsum([rows, rows * np.arange(LONGEST + 1)], axis=1).T
         signatures, packed = np.empty(len(ids), np.uint64), np.empty(starts[-1, 1], np.uint16)
         _pack(letters, ends[ids], lengths[ids], signatures, packed)
-        index = cls(ids, signatures, packed, starts, count_ngrams(letters, ends))
-        for array in index:
-            array.flags.writeable = False  # as when mapped from a file, so Numba compiles each function once
-        return index
+        arrays: list[NDArray[Any]] = [ids, signatures, packed, starts, count_ngrams(letters, ends)]
+        return cls(*map(read_only, arrays))
 
 
 ID, EDITS, START, LENGTH = range(4)

@@ -7,7 +7,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from nearword.embeddings import Ids
-from nearword.jit import compiled
+from nearword.jit import compiled, read_only
 from nearword.model.parts import Adjacent, Nearby, PairCounts, Usage
 from nearword.model.stored import StoredModel
 from nearword.text.forms import Forms
@@ -32,15 +32,20 @@ class Context(NamedTuple):
 
     @classmethod
     def of(cls, stored: StoredModel) -> "Context":
-        empty = np.zeros(0, np.int32)
-        nothing = PairCounts(
-            empty, empty, empty.astype(np.uint16), empty.astype(np.float32), np.ones(1, np.int64)
-        )
-        for array in nothing:
-            array.flags.writeable = False
+        empty = (np.zeros(0, kind) for kind in (np.int32, np.int32, np.uint16, np.float32))
+        nothing = PairCounts(*map(read_only, (*empty, np.ones(1, np.int64))))
         adjacent, nearby = (PairCounts(*(stored.parts.get(kind) or nothing)) for kind in (Adjacent, Nearby))
         usage = stored.parts[Usage]
         return cls(adjacent, nearby, stored.parts[Forms].families, usage.vectors, int(usage.widths[0]))
+
+    def warm_up(self) -> None:
+        """Loads the kernels that only some queries reach."""
+        word, edges = np.zeros(1, np.int64), np.array([[0, 1, 1]])
+        best_paths(self, np.zeros(_FEATURES), edges, np.zeros(1), word)
+        fits(self, word, word)
+        fits_better(self, np.zeros((1, 2), np.int64), 0, 0)
+        nearby_surprise(self, 0, 0)
+        pair_count(self.adjacent, 0, 0)
 
 
 @compiled()
@@ -68,21 +73,31 @@ def nearby_surprise(context: Context, a: int, b: int) -> float:
 
 
 @compiled()
+def fits(context: Context, words: Longs, company: Longs) -> Doubles:
+    """For each word, how much more often than by chance it is near the others. 0 for an id of -1."""
+    totals = np.zeros(len(words))
+    for at, word in enumerate(words):
+        for other in company[: len(company) * (word >= 0)]:
+            totals[at] += nearby_surprise(context, word, other)
+    return totals
+
+
+@compiled()
 def fits_better(context: Context, company: Longs, at: int, word: int) -> bool:
     """Whether the corpus has the word with the rest of a query, and more so than the query's own word there.
 
     `company` holds each token's first and last word.
     """
-    fits = np.zeros(2)
+    totals = np.zeros(2)
     for side, each in enumerate((word, company[at, 0])):
         for other in range(max(0, at - _HISTORY), min(len(company), at + _HISTORY + 1)):
             if other != at and min(each, company[other, 0]) >= 0:
-                fits[side] += max(0, nearby_surprise(context, each, company[other, 0]))
-        fits[side] += max(0, surprise(context.adjacent, company[at - 1, 1], each)) if at else 0
-        fits[side] += (
+                totals[side] += max(0, nearby_surprise(context, each, company[other, 0]))
+        totals[side] += max(0, surprise(context.adjacent, company[at - 1, 1], each)) if at else 0
+        totals[side] += (
             max(0, surprise(context.adjacent, each, company[at + 1, 0])) if at + 1 < len(company) else 0
         )
-    return bool(fits[0] > fits[1] + _CLEAR_FIT)
+    return bool(totals[0] > totals[1] + _CLEAR_FIT)
 
 
 @njit
@@ -105,9 +120,9 @@ def _add_features(context: Context, history: Longs, word: int, share: float, fou
 def best_paths(
     context: Context, weights: Doubles, edges: Longs, scores: Doubles, words: Longs
 ) -> tuple[Longs, Doubles, Doubles]:
-    """Beam search. `edges` are rows of a first token, an end token and an end in `words`, sorted by the
-    first.
+    """Beam search.
 
+    `edges` are rows of a first token, an end token and an end in `words`, sorted by the first.
     Returns up to BEAM paths, the best first: their edges from the last on and then -1, their scores and their
     FEATURES.
     """

@@ -1,6 +1,5 @@
 """Chooses the likeliest readings of a whole query."""
 
-import math
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
@@ -59,12 +58,14 @@ class Corrector:
             self._context, self.weights, table, scores, np.array(ids, np.int64)
         )
 
-        chances = [math.exp(total - totals[0]) for total in totals.tolist()]
-        found: dict[str, Path] = {}
+        chances = np.exp(totals - totals[0]).tolist()
+        total_chance, found = sum(chances), dict[str, Path]()
         for path, chance, context in zip(steps.tolist(), chances, features, strict=True):
-            chosen = [edges[at] for at in reversed(path) if at >= 0]
-            same = found.setdefault(text := _rewritten(query, chosen), Path(text, 0, chosen, context))
-            found[text] = same._replace(probability=same.probability + chance / sum(chances))
+            chosen, probability = [edges[at] for at in reversed(path) if at >= 0], chance / total_chance
+            if same := found.get(text := _rewritten(query, chosen)):
+                found[text] = same._replace(probability=same.probability + probability)
+            else:
+                found[text] = Path(text, probability, chosen, context)
         return sorted(found.values(), key=lambda path: -path.probability)
 
     def as_typed(self, query: str) -> Path:
@@ -138,9 +139,12 @@ class Corrector:
 
     def _retyped(self, query: str, spans: list[Span]) -> Iterator[Edge]:
         """Words in the wrong keyboard layout, where some letters come out as punctuation."""
-        stretches = [keys.span() for keys in _KEYSTROKES.finditer(query)]
+        stretches, starts = (
+            [keys.span() for keys in _KEYSTROKES.finditer(query)],
+            [span.start for span in spans],
+        )
         for start, end in [*stretches, *(span[1:] for span in spans if not span.token.isascii())]:
-            first, last = (bisect_left(spans, at, key=lambda span: span.start) for at in (start, end))
+            first, last = bisect_left(starts, start), bisect_left(starts, end)
             if first == last or spans[last - 1].end > end or (first and spans[first - 1].end > start):
                 continue
             ids = [self._readings.of_token(span.token)[0].ids[0] for span in spans[first:last]]

@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterator, Mapping
 from functools import cache
 from importlib.resources import files
-from itertools import pairwise
+from itertools import pairwise, repeat
+from operator import mul
 from typing import NamedTuple
 
 from nearword.model.parts import OFFERED, Lexicon, QueryLog
@@ -41,6 +42,10 @@ class Reading(NamedTuple):
 def fitted_weights() -> dict[str, float]:
     """`benchmarks/fit_corrector.py` writes them."""
     return json.loads(WEIGHTS_FILE.read_bytes())
+
+
+def _clipped(log_odds: float) -> float:
+    return max(-12, min(log_odds, 12))
 
 
 class Readings:
@@ -107,14 +112,13 @@ class Readings:
             "typed: zipf": zipf,
             "typed: length": min(len(fold(token)), 12) / 4,
         }
-        found = [
-            self._reading(text, ids, features | {f"{kind}, {name}": value for name, value in typed.items()})
-            for kind, readings in (
-                ("respelt", self._respelt(token, own, count)),
-                ("split", self._splits(token, count) if count < 2 else ()),  # or it finds documents as it is
-            )
-            for text, ids, features in readings
-        ]
+        found = []
+        for kind, readings in (
+            ("respelt", self._respelt(token, own, count)),
+            ("split", self._splits(token, count) if count < 2 else ()),  # or it finds documents as it is
+        ):
+            shared = {f"{kind}, {name}": value for name, value in typed.items()}
+            found += [self._reading(text, ids, features | shared) for text, ids, features in readings]
         if not count:
             found = [self._as_compound(token, reading) for reading in found]
         if zipf >= _GOOD_ZIPF or count >= _GOOD_COUNT or is_a_form:
@@ -146,20 +150,20 @@ class Readings:
             if own < 0 or families[own] != families[at]
         ]
         found += [] if count else [(*each, -1) for each in self._words.near_rare(token) if each[2] <= reach]
-        best, (stem, *stems) = (
-            max(found, default=[0])[0],
-            languages.stems([token, *(each[1] for each in found)]),
-        )
+        if not found:
+            return
+        best = max(found)[0]
+        stem, *stems = languages.stems([token, *(each[1] for each in found)])
         is_word = languages.zipf(token) >= _PLAIN_ZIPF
         for (odds, word, edits, at), other_stem in zip(found, stems, strict=True):
             if not (is_word and stem and stem == other_stem):  # another form is no mistake
                 yield word, (at,), {
                     "respelt": 1,
-                    "respelt: odds": max(-12, min(odds, 12)),
+                    "respelt: odds": _clipped(odds),
                     "respelt: odds against the best": odds - best,
                     "respelt: edits": edits,
                     "respelt: edits of a known word": edits * bool(count),
-                    "respelt: odds of a known word": max(-12, min(odds, 12)) * bool(count),
+                    "respelt: odds of a known word": _clipped(odds) * bool(count),
                     "respelt: log share": self._log_share(at) if at >= 0 else -self._log_total,
                     "respelt: too rare to learn": at < 0,
                     "respelt: short": len(fold(token)) < 4,
@@ -189,7 +193,7 @@ class Readings:
                 "split: short words": sum(max(0, 4 - len(fold(word))) for word in words),
                 "split: written apart": apart > 0 and not edits,
                 "split: edits": edits,
-                "split: odds": max(-12, min(odds, 12)),
+                "split: odds": _clipped(odds),
             }  # fmt: skip
 
     def _exact_splits(self, token: str) -> list[tuple[int, ...]]:
@@ -277,7 +281,7 @@ class Readings:
                 "joined: log count of the rarer": math.log(min(counts) + 0.2),
                 "joined: zipf of the rarer": min(map(self._stored.languages.zipf, (first, second))),
                 "joined: edits": edits,
-                "joined: odds": max(-12, min(odds, 12)),
+                "joined: odds": _clipped(odds),
             })
             for odds, at, edits in found
         ]  # fmt: skip
@@ -288,6 +292,5 @@ class Readings:
         return max(share, math.log(self._asked[at])) if self._asked and self._asked[at] else share
 
     def _reading(self, text: str, ids: tuple[int, ...], features: Features) -> Reading:
-        return Reading(
-            text, ids, features, sum(self._weights.get(name, 0) * value for name, value in features.items())
-        )
+        weights = map(self._weights.get, features, repeat(0))
+        return Reading(text, ids, features, sum(map(mul, weights, features.values())))

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nearword.embeddings import Counts, Floats, Ids
-from nearword.jit import compiled
+from nearword.jit import compiled, read_only
 from nearword.model.index.spelling import EDITS, ID, LENGTH, LONGEST, START, SpellingIndex, near
 from nearword.model.stored import StoredModel
 from nearword.model.vocabulary import Vocabulary
@@ -59,18 +59,18 @@ class Guess(NamedTuple):
 
 
 class Speller:
-    def __init__(self, stored: StoredModel, zipfs: Floats, rare: list[str] | None = None) -> None:
-        """Among the model's words, or among `rare` ones, which its corpus holds once or twice."""
+    def __init__(self, stored: StoredModel, zipfs: Floats) -> None:
         self._words, self._counts, self._index = stored.words, stored.counts, stored.spelling
-        if rare is not None:
-            self._words, self._counts = Vocabulary.of(rare), np.ones(len(rare), np.int64)
-            self._index = SpellingIndex.of(rare)._replace(ngram_counts=stored.spelling.ngram_counts)
-            self._counts.flags.writeable = False
-        self._stored, self._languages, self._zipfs = stored, stored.languages, zipfs.view()
-        self._zipfs.flags.writeable = (
-            False  # as when mapped from a file, so Numba compiles each function once
-        )
+        self._stored, self._languages, self._zipfs = stored, stored.languages, read_only(zipfs)
         self._log_total, self._cased = math.log(stored.total_count), stored.tokenizer.normalized("A") == "A"
+
+    def among(self, rare: list[str]) -> "Speller":
+        """One that offers these words, which the corpus holds once or twice, in place of the model's."""
+        other = Speller(self._stored, self._languages.zipfs(rare))
+        other._words, other._counts = Vocabulary.of(rare), read_only(np.ones(len(rare), np.int64))
+        other._index = SpellingIndex.of(rare)._replace(ngram_counts=self._index.ngram_counts)
+        other._affixes = self._affixes
+        return other
 
     def guess(self, token: str, below: int | None = None) -> Guess | None:
         """The likeliest word that the token misspells. For a known token, only ids under `below` count."""
