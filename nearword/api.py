@@ -133,7 +133,7 @@ def load(path: AnyPath) -> Model:
     """Opens a model.
 
     Args:
-        path: A folder that `Model.save` wrote, or a fastText, word2vec or GloVe file.
+        path: A folder that `Model.save` wrote, or a fastText, word2vec, GloVe or compact file.
 
     Returns:
         The model. A folder is mapped into memory; a file is read and indexed.
@@ -145,12 +145,12 @@ def load(path: AnyPath) -> Model:
 
 
 def export(model: Model, path: AnyPath, format: ExportFormat) -> None:
-    """Writes a file that fastText or gensim loads.
+    """Writes a file that fastText, gensim or `load` reads.
 
     Args:
         model: What to write.
         path: The file, which is replaced only once the new one is whole.
-        format: Only `fasttext` carries n-grams.
+        format: Only `fasttext` and `compact` carry n-grams.
     """
     write_whole(Path(path), export_model(model.stored, format))
 

@@ -6,14 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from nearword.jit import compiled
+from nearword.arrays import Counts, Floats, Ids
+from nearword.jit import compiled, read_only
 from nearword.linalg import multiply_rows
 from nearword.packing import PackedRows
 from nearword.text.ngrams import NgramScheme
 
-Floats = NDArray[np.float32]
-Ids = NDArray[np.int32]
-Counts = NDArray[np.int64]
+_SEARCHES = 64
 _ROWS_PER_WORD, _FEWEST_ROWS = 3, 100_000
 
 
@@ -27,10 +26,7 @@ class NgramRows:
 
     def find(self, buckets: Ids) -> NDArray[np.intp]:
         """The row of each bucket, or -1."""
-        if not len(self.buckets):
-            return np.full(len(buckets), -1)
-        at = np.minimum(np.searchsorted(self.buckets, buckets), len(self.buckets) - 1)
-        return np.where(self.buckets[at] == buckets, at, -1)
+        return _places(read_only(self.buckets), buckets)
 
     def compose(self, word: str) -> Floats | None:
         """fastText's vector for an unseen word, or None if none of its n-grams has a row."""
@@ -42,11 +38,10 @@ class NgramRows:
         """For each word, the sum of its n-grams' rows, and how many n-grams it has."""
         starts, buckets = self.scheme.hash(words)
         at = buckets.astype(np.intp) if len(self.buckets) == self.scheme.buckets else self.find(buckets)
-        if isinstance(self.rows, PackedRows):
-            return _sum_rows(
-                self.rows[at[at >= 0]], starts, np.where(at < 0, -1, np.cumsum(at >= 0) - 1)
-            ), np.diff(starts)
-        return _sum_rows(self.rows, starts, at), np.diff(starts)
+        rows = self.rows
+        if isinstance(rows, PackedRows):
+            rows, at = rows[at[at >= 0]], np.where(at < 0, -1, np.cumsum(at >= 0) - 1)
+        return _sum_rows(rows, starts, at), np.diff(starts)
 
     def packed(self, words: int) -> "NgramRows":
         """The longest rows, as many as a vocabulary of this size has use for, at four bits a number."""
@@ -84,6 +79,23 @@ class Embeddings:
             multiply_rows(table, matrix)
         if self.trained:
             self.trained.restore[:] = np.linalg.solve(matrix, self.trained.restore)
+
+
+@compiled()
+def _places(ascending: Ids, wanted: Ids) -> NDArray[np.intp]:
+    """All the binary searches step together, so that their cache misses overlap."""
+    places, size = np.zeros(len(wanted), np.intp), len(ascending)
+    for first in range(0, len(wanted), _SEARCHES):
+        left, part = size, range(first, min(first + _SEARCHES, len(wanted)))
+        while left > 1:
+            half = left // 2
+            for at in part:
+                places[at] += half * (ascending[places[at] + half] <= wanted[at])
+            left -= half
+        for at in part:
+            if not size or ascending[places[at]] != wanted[at]:
+                places[at] = -1
+    return places
 
 
 @compiled()

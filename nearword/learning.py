@@ -18,7 +18,7 @@ from nearword.model.stored import StoredModel
 from nearword.model.vocabulary import Vocabulary
 from nearword.options import Options
 from nearword.parallel import together
-from nearword.search.building.shoppers import Shoppers
+from nearword.search.building.log_statistics import LogStatistics
 from nearword.search.building.unindexed import UnindexedModel
 from nearword.search_logs.learning import with_logs
 from nearword.search_logs.reading import Logs
@@ -84,11 +84,11 @@ def learn(
         tokenizer,
         origin,
         parts=parts.plus(start.history_after(corpus, words)) if start else parts,
-        shoppers=Shoppers.of(base) if base else Shoppers(),
+        from_logs=LogStatistics.of(base) if base else LogStatistics(),
         new_text=new_text,
     )
     model = model.with_corpus(sample, valid_rare_words(waiting, base))
-    if logs or model.shoppers.synonyms:
+    if logs or model.from_logs.synonyms:
         model = with_logs(model, logs or Logs(), report)
     return teacher.teach(model, report) if teacher else model
 

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from nearword.arrays import Floats
 from nearword.jit import REORDERED_SUMS, compiled
 
-Floats = NDArray[np.float32]
 _MEASURED_ROWS = 200_000
 _BLOCK = 2048  # rows
 

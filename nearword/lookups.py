@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from nearword.arrays import Floats
 from nearword.choices import AnalogyMethod, Resolve, Source, check_choice
-from nearword.embeddings import Floats
 from nearword.errors import InvalidInput, NearwordError
 from nearword.limits import Limits
 from nearword.model.analogies import analogies

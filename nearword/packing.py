@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from nearword.jit import REORDERED_SUMS, compiled
+from nearword.arrays import Floats
+from nearword.intrinsics import prefetch
+from nearword.jit import REORDERED_SUMS, compiled, read_only
 
-Floats = NDArray[np.float32]
 _STEP = 0.335  # of a row's root mean square; the best for 16 even levels of a normal distribution
 
 
@@ -28,7 +29,8 @@ class PackedRows:
 
     def __getitem__(self, at: Any) -> Floats:
         """Takes a slice or an array of rows."""
-        return _unpacked(self.codes[at].copy(), self.steps[at].copy(), self.width)
+        ids = np.arange(*at.indices(len(self.steps))) if isinstance(at, slice) else at
+        return _unpacked(read_only(self.codes), read_only(self.steps), ids, self.width)
 
 
 @compiled(fastmath=REORDERED_SUMS)
@@ -50,9 +52,16 @@ def _packed(rows: Floats, ids: NDArray[np.intp]) -> tuple[NDArray[np.uint8], Flo
 
 
 @compiled()
-def _unpacked(codes: NDArray[np.uint8], steps: Floats, width: int) -> Floats:
-    rows = np.empty((len(steps), width), np.float32)
-    for at, step in enumerate(steps):
-        for column in range(width):
-            rows[at, column] = ((codes[at, column >> 1] >> 4 * (column & 1) & 15) - 7.5) * step
+def _unpacked(codes: NDArray[np.uint8], steps: Floats, ids: NDArray[np.intp], width: int) -> Floats:
+    for id in ids:
+        prefetch(codes, id * codes.shape[1])
+        prefetch(steps, id)
+    rows = np.empty((len(ids), width), np.float32)
+    for at, id in enumerate(ids):
+        step, middle = steps[id], np.float32(7.5)
+        for pair in range(width // 2):
+            rows[at, 2 * pair] = (np.float32(codes[id, pair] & 15) - middle) * step
+            rows[at, 2 * pair + 1] = (np.float32(codes[id, pair] >> 4) - middle) * step
+        if width % 2:
+            rows[at, -1] = (np.float32(codes[id, -1] & 15) - middle) * step
     return rows

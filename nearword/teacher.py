@@ -6,8 +6,8 @@ from importlib.util import find_spec
 
 import numpy as np
 
+from nearword.arrays import Floats
 from nearword.corpus.encoding.interner import BREAK
-from nearword.embeddings import Floats
 from nearword.errors import Unavailable
 from nearword.model.parts import Sample
 from nearword.progress import Progress

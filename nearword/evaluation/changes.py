@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from nearword.embeddings import Ids
+from nearword.arrays import Ids
 from nearword.evaluation.recent import Recent, run_of
 from nearword.evaluation.self_scores import self_scores
 from nearword.evaluation.word_changes import LISTED, ids_in, word_changes

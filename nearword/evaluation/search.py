@@ -11,7 +11,7 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from nearword.embeddings import Floats
+from nearword.arrays import Floats
 from nearword.lookups import Model
 from nearword.model.index.search import best_of
 from nearword.progress import never_cancelled

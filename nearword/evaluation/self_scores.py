@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from nearword.arrays import Ids, Places
 from nearword.corpus.encoding.interner import BREAK
 from nearword.corpus.encoding.sample import renumbered
-from nearword.embeddings import Ids
 from nearword.linalg import pair_products, unit_rows
 from nearword.model.parts import Sample
 from nearword.model.stored import StoredModel
@@ -18,8 +18,6 @@ _PAIRS, _FEWEST_PAIRS = 10_000, 500
 _FEWEST_NEIGHBOURS = 2000  # in less text, few pairs recur in any order
 _FEWEST_USES = 10  # a version may know a rarer word's contexts by heart
 _COMMON_SHARE = 1e-3  # of the text; commoner words are thinned out, as in training
-
-Places = NDArray[np.intp]
 
 
 def self_scores(new: StoredModel, live: StoredModel, in_new: Places, new_text: Ids | None) -> dict[str, Any]:

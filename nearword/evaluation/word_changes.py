@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from nearword.arrays import Counts, Places
 from nearword.corpus.encoding.interner import BREAK
 from nearword.corpus.encoding.repeats import FEWEST_KEPT
 from nearword.corpus.encoding.sample import LONGEST_PASSAGE
-from nearword.embeddings import Counts
 from nearword.model.parts import OFFERED, Lexicon, Sample, WordHistory
 from nearword.model.stored import StoredModel
 
@@ -19,8 +19,6 @@ _FALL = 10  # a word has vanished if it is so many times rarer than the text's s
 _FEWEST_DOCUMENTS, _LEAST_SHARE = 10, 0.003
 _MOST_SPLIT = 2000  # words
 _SHORT_DOCUMENT = 25  # tokens; such a document seldom holds a word twice
-
-Places = NDArray[np.intp]
 
 
 def ids_in(new: StoredModel, live: StoredModel) -> Places:

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nearword.embeddings import Floats, NgramRows
+from nearword.arrays import Floats
+from nearword.embeddings import NgramRows
 from nearword.formats.model_file import (
     FLORET,
     LONGEST_WORD,

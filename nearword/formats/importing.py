@@ -7,8 +7,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from nearword.arrays import Floats
 from nearword.corpus.reading.archives import CorpusFile, Unpacker
-from nearword.embeddings import Embeddings, Floats, TrainedTables
+from nearword.embeddings import Embeddings, TrainedTables
 from nearword.errors import InvalidInput
 from nearword.formats import compact, fasttext, word2vec
 from nearword.formats.model_file import BLOCK_BYTES, Malformed, ModelFile, row_blocks, spooled

@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from nearword.embeddings import Counts, Floats, NgramRows
+from nearword.arrays import Counts, Floats
+from nearword.embeddings import NgramRows
 from nearword.errors import TooLarge
 from nearword.limits import Limits
 from nearword.model.stored import StoredModel

@@ -10,8 +10,8 @@ from statistics import multimode
 import numpy as np
 import orjson
 
+from nearword.arrays import Floats
 from nearword.corpus.reading.archives import HEAD_BYTES, Source
-from nearword.embeddings import Floats
 from nearword.formats.model_file import (
     BLOCK_BYTES,
     FLORET,

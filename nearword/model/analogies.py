@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from nearword.arrays import Floats
 from nearword.choices import AnalogyMethod
-from nearword.embeddings import Floats
 from nearword.jit import REORDERED_SUMS, compiled
 from nearword.model.index.search import Index, Neighbours, best_of
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from nearword.embeddings import Floats, Ids
+from nearword.arrays import Floats, Ids
 from nearword.model.vocabulary import Vocabulary
 from nearword.text.forms import Forms
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from nearword.embeddings import Floats
+from nearword.arrays import Floats
 
 
 class Projection(NamedTuple):

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from nearword.embeddings import Counts, Embeddings, Floats, NgramRows, TrainedTables
+from nearword.arrays import Counts, Floats
+from nearword.embeddings import Embeddings, NgramRows, TrainedTables
 from nearword.errors import InvalidInput
 from nearword.jit import read_only
 from nearword.limits import MIB

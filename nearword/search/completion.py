@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from nearword.jit import compiled
 from nearword.model.parts import OFFERED, Lexicon, QueryLog
-from nearword.search.correction.context import Context, nearby_surprise, surprise
+from nearword.search.correction.context import Context, nearby_pmi, pmi
 from nearword.search.correction.corrector import Corrector
 from nearword.search.lists import Lists
 from nearword.search.words import Words
@@ -79,8 +79,8 @@ def complete(
     for at, slips in found:
         score = math.log(words.counts[at] / stored.total_count) - _SLIP * slips
         if company:
-            score += surprise(context.adjacent, company[-1], at) - 3 * (at in company)
-            score += sum(nearby_surprise(context, other, at) for other in company[-4:] if other >= 0) / 2
+            score += pmi(context.adjacent, company[-1], at) - 3 * (at in company)
+            score += sum(nearby_pmi(context, other, at) for other in company[-4:] if other >= 0) / 2
         text = f"{head} {stored.words[at]}".lstrip()
         scores[text] = max(score, scores.get(text, -math.inf))
     best = sorted(lists.allowed(prefix, scores), key=lambda text: -scores[text])

@@ -10,7 +10,7 @@ import numpy as np
 from nearword.choices import Match, Source
 from nearword.model.parts import TermWeights
 from nearword.search.correction.context import Context, fits
-from nearword.search.correction.corrector import Corrector, Edge, Path
+from nearword.search.correction.corrector import Correction, Corrector, Edge
 from nearword.search.lists import Lists
 from nearword.search.related import Link, Relations, unique
 from nearword.search.resolve import Resolver
@@ -126,7 +126,7 @@ class Expander:
         found.drop = required[:-1]
         return found
 
-    def _read(self, edge: Edge, paths: list[Path]) -> _Read:
+    def _read(self, edge: Edge, paths: list[Correction]) -> _Read:
         span, text, ids = edge.span, edge.reading.text, edge.reading.ids
         if text is None:
             return _Read(span.start, span.end, span.token, span.token, ids, 1)

@@ -12,7 +12,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from nearword.embeddings import Counts, Floats, Ids
+from nearword.arrays import Counts, Floats, Ids, Text
 from nearword.intrinsics import CACHE_LINE, prefetch
 from nearword.jit import REORDERED_SUMS, compiled
 from nearword.model.index.search import Neighbours, insert, no_neighbours
@@ -26,7 +26,6 @@ _HELD_IN, _SAME_START = 0.04, 0.15  # what a look-alike loses
 _BATCH = 256
 UNSEEN, UNSEEN_CODE = -1, -2  # stand for an id
 
-Text = NDArray[np.uint8]
 _step = njit(fastmath=REORDERED_SUMS, _nrt=False)
 
 

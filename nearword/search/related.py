@@ -6,21 +6,21 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from nearword.arrays import Floats, Ids
 from nearword.choices import Source
-from nearword.embeddings import Floats, Ids
 from nearword.model.parts import OFFERED, ClickSynonyms, Lexicon, Nearby, Usage
 from nearword.search.caching import cached
-from nearword.search.correction.context import Context, nearby_surprise
+from nearword.search.correction.context import Context, nearby_pmi
 from nearword.search.neighbours import NeighbourSearch
 from nearword.search.words import Words
 from nearword.text.forms import Forms
+from nearword.text.languages import FAMILIAR_ZIPF
 from nearword.text.letters import has_digit
 
 _NEIGHBOURS = 12
 _LEAST_SCORE = 0.45
-_LEAST_SURPRISE = 0.5
+_LEAST_PMI = 0.5
 _LIKE_SLOT, _SAME_SLOT, _CLASS_SIZE = 0.3, 0.7, 4
-_PLAIN_ZIPF = 3.0
 _TEACHER_WORDS, _LEAST_TEACHER_COSINE, _TEACHER_MARGIN = 2, 0.55, 0.08
 _RARE = 20  # uses; a teacher's synonyms are for words that the corpus all but lacks
 
@@ -114,10 +114,10 @@ class Relations:
         if stored.languages.is_grammar(stored.words[other]):
             return False
         if Nearby in stored.parts:
-            return nearby_surprise(self._context, word, other) >= _LEAST_SURPRISE
+            return nearby_pmi(self._context, word, other) >= _LEAST_PMI
         # With no counts to go by, at least leave names alone.
         zipfs = stored.parts[Lexicon].zipfs
-        return not stored.languages.of(stored.words[word]) or min(zipfs[word], zipfs[other]) >= _PLAIN_ZIPF
+        return not stored.languages.of(stored.words[word]) or min(zipfs[word], zipfs[other]) >= FAMILIAR_ZIPF
 
     def taught(self, word: int) -> list[Link]:
         usage = self._stored.parts[Usage]

@@ -4,8 +4,8 @@ from typing import NamedTuple, get_args
 
 import numpy as np
 
+from nearword.arrays import Floats
 from nearword.choices import Match, Resolve, check_choice
-from nearword.embeddings import Floats
 from nearword.errors import InvalidInput, NotFound
 from nearword.limits import Limits
 from nearword.model.index.spelling import LONGEST
@@ -158,7 +158,7 @@ class Resolver:
         vector = self._stored.ngrams.compose(token) if self._stored.ngrams else None
         if vector is None:
             return None
-        length = float(np.linalg.norm(vector))
+        length = float(np.sqrt(vector @ vector))
         return Resolved(word, "subword", None, None, vector / length, length, None)
 
 

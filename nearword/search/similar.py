@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from nearword.arrays import Counts, Floats
 from nearword.choices import Source
-from nearword.embeddings import Counts, Floats
 from nearword.jit import compiled
 from nearword.model.index.search import Neighbours, exact_search
 from nearword.model.parts import HIDDEN, Lexicon

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from nearword.arrays import Ids
 from nearword.choices import RuleKind, Source, check_choice
-from nearword.embeddings import Ids
 from nearword.errors import InvalidInput
 from nearword.linalg import pair_products
 from nearword.model.parts import OFFERED, ClickSynonyms, Lexicon

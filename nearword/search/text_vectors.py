@@ -8,9 +8,9 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
+from nearword.arrays import Floats, Ids
 from nearword.corpus.encoding.interner import BREAK, scan
 from nearword.corpus.encoding.segments import Segment, in_pieces
-from nearword.embeddings import Floats, Ids
 from nearword.errors import InvalidInput, TooLarge
 from nearword.jit import compiled
 from nearword.limits import Limits
@@ -43,10 +43,7 @@ class _Unseen(NamedTuple):
 
 
 class TextEmbedder:
-    """A version with a `TextTable` sums its rows.
-
-    Any other sums word vectors, the common ones weighted down.
-    """
+    """Sums the rows of a `TextTable`; without one, word vectors, the common ones weighted down."""
 
     def __init__(self, words: Words, resolver: Resolver, limits: Limits) -> None:
         self._words, self._stored, self._resolver, self._limits = words, words.stored, resolver, limits

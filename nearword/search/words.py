@@ -7,10 +7,10 @@ from nearword.model.stored import StoredModel
 from nearword.search.caching import cached
 from nearword.search.spelling.speller import Speller
 from nearword.text.codes import code_key
+from nearword.text.languages import LISTED_ZIPF
 from nearword.text.tokenizer import PIECE, Span, Tokenizer, tamed
 
 _SMALL_CORPUS = 3_000_000  # tokens; in a larger one, many rare words are themselves misspelt
-_LEAST_ZIPF = 1.5
 _CASED_WORDS = Tokenizer("words", lowercase=False)
 
 
@@ -89,7 +89,7 @@ class Words:
         if not self._rare or self.stored.total_count > _SMALL_CORPUS:
             return None
         zipfs, words = self.stored.languages.zipfs, list(filter(str.isalpha, self._rare.words))
-        words = [word for word, zipf in zip(words, zipfs(words), strict=True) if zipf > _LEAST_ZIPF]
+        words = [word for word, zipf in zip(words, zipfs(words), strict=True) if zipf > LISTED_ZIPF]
         return (words, self.speller.among(words)) if words else None
 
     def _near(

@@ -13,22 +13,22 @@ from nearword.model.stored import StoredModel
 from nearword.progress import Progress
 from nearword.search.building.click_weights import MOST_FITTED, click_factors
 from nearword.search.building.clicks import Stems, learn_from_clicks
-from nearword.search.building.shoppers import MOST_QUERIES, Shoppers, Synonym
+from nearword.search.building.log_statistics import MOST_QUERIES, LogStatistics, Synonym
 from nearword.search.building.text_table import passages_of
 from nearword.search.building.unindexed import UnindexedModel
 from nearword.search_logs.reading import Logs
 from nearword.text.codes import parts_of
+from nearword.text.languages import LISTED_ZIPF, REAL_WORD_ZIPF
 from nearword.text.letters import has_digit
 from nearword.text.secrets import replace_secrets
 
-_PLAIN_ZIPF = 2.5
 _WELL_KNOWN = 20  # uses; the corpus then has a say in a word's synonyms
 
 
 def with_logs(model: UnindexedModel, logs: Logs, progress: Progress) -> UnindexedModel:
     """Queries are corrected first, so that no misspelling is learnt."""
     draft = Model(model.draft())
-    stored, earlier = draft.stored, model.shoppers
+    stored, earlier = draft.stored, model.from_logs
     clicked = Counter[str]()
     for (query, _), count in logs.clicks.items():
         clicked[query] += count
@@ -57,10 +57,10 @@ def with_logs(model: UnindexedModel, logs: Logs, progress: Progress) -> Unindexe
     for query, count in queries.items():
         ids = stored.words.find_all(words := query.split()).tolist()
         for word, own in zip(words, ids, strict=True):
-            if own < 0 and word not in clicked_words and stored.languages.zipf(word) >= _PLAIN_ZIPF:
+            if own < 0 and word not in clicked_words and stored.languages.zipf(word) >= REAL_WORD_ZIPF:
                 for at in filter((-1).__ne__, ids):
                     anchors[word][at] = anchors[word].get(at, 0) + count / np.sqrt(stored.counts[at] + 1)
-    model = replace(model, shoppers=Shoppers(queries, synonyms, weights))
+    model = replace(model, from_logs=LogStatistics(queries, synonyms, weights))
     if not anchors:
         return model
     entries = [(row, at, weight) for row, near in enumerate(anchors.values()) for at, weight in near.items()]
@@ -148,13 +148,13 @@ def _may_pair(model: Model, stemmer: _Stemmer, brands: set[str], stem: str, othe
         return True
     if words.count(word) >= _WELL_KNOWN and not model.tables.relations.could_replace(word, synonym):
         return False
-    is_doubtful = words.count(word) > 1 or stored.languages.zipf(synonym) < _PLAIN_ZIPF
+    is_doubtful = words.count(word) > 1 or stored.languages.zipf(synonym) < REAL_WORD_ZIPF
     return not (other in brands and is_doubtful)
 
 
 def _is_well_spelt(model: Model, word: str) -> bool:
     words = model.tables.words
-    if words.offered(word) is not None or model.stored.languages.zipf(word) >= 1.5:
+    if words.offered(word) is not None or model.stored.languages.zipf(word) >= LISTED_ZIPF:
         return True
     return not any(odds > 0 for odds, _, _ in words.near(word)[:1])
 

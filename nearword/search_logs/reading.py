@@ -18,7 +18,7 @@ from nearword.corpus.reading.columns import (
 )
 from nearword.corpus.reading.readers import CorpusFile, Reader
 from nearword.errors import InvalidInput
-from nearword.search.building.shoppers import MOST_QUERIES
+from nearword.search.building.log_statistics import MOST_QUERIES
 from nearword.text.secrets import replace_secrets
 
 K = TypeVar("K", bound=Hashable)

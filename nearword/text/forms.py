@@ -11,11 +11,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from nearword.arrays import Longs
 from nearword.jit import compiled
 from nearword.text.languages import Languages
 from nearword.text.letters import Letters, Spellings, has_digit
 
-Longs = NDArray[np.int64]
 Pairs = NDArray[np.int32]
 Cosines = NDArray[np.float32]
 

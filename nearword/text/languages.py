@@ -29,7 +29,9 @@ _LEAST_SHARE, _FEWEST = 0.08, 3  # of a script's words that are common in its la
 _SCRIPTS = {"Kore": "Hang", "Jpan": "Hani", "Hans": "Hani", "Hira": "Hani", "Kana": "Hani"}
 _ALPHABETS = ["Latn", "Cyrl", "Hang", "Hani", "Hira", "Kana", "Arab", "Hebr", "Grek", "Deva", "Beng", "Taml"]
 _SCRIPT = regex.compile("|".join(rf"(?P<{name}>\p{{Script={name}}})" for name in _ALPHABETS)).match
-GRAMMAR_ZIPF, _IN_USE_ZIPF = 6.0, 2.0
+# From how often, in Zipf units, a word is like `the`; known to most; surely no slip; and more than noise.
+GRAMMAR_ZIPF, FAMILIAR_ZIPF, REAL_WORD_ZIPF, LISTED_ZIPF = 6.0, 3.0, 2.5, 1.5
+_IN_USE_ZIPF = 2.0
 _RIVAL_ENDINGS = {"а": ("ой", "ом")}  # no one Russian noun takes both
 
 

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import accumulate
 
 import numpy as np
 from numba import njit
@@ -25,7 +26,7 @@ class NgramScheme:
     def hash(self, words: Iterable[str]) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
         """Returns (starts, buckets): word i's n-grams fall in buckets[starts[i]:starts[i + 1]]."""
         marked = [self._marked(word) for word in words]
-        ends = np.cumsum([len(word) for word in marked], dtype=np.int64)
+        ends = np.fromiter(accumulate(map(len, marked)), np.int64, len(marked))
         text = np.frombuffer(b"".join(marked), np.uint8)
         return _hash_ngrams(text, ends, self.min_n, self.max_n, self.buckets)
 

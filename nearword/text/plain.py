@@ -9,9 +9,8 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from nearword.arrays import Text
 from nearword.jit import compiled
-
-Text = NDArray[np.uint8]
 
 _OTHER, _KEPT, _CAPITAL, _GAP, _STOP = range(5)
 _KINDS = np.full(256, _OTHER, np.uint8)

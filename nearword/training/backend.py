@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from nearword.embeddings import Counts, Floats, Ids
+from nearword.arrays import Counts, Floats, Ids
 from nearword.training.bags import Bags
 from nearword.training.options import ResolvedOptions
 from nearword.training.sampling import Sampling

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from nearword.embeddings import Counts, Floats, Ids
+from nearword.arrays import Counts, Floats, Ids
 from nearword.jit import compiled
 from nearword.text.ngrams import NgramScheme
 

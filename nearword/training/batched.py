@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from nearword.arrays import Ids
 from nearword.corpus.encoding.interner import BREAK
-from nearword.embeddings import Ids
 from nearword.training.arrays import Array, Arrays
 from nearword.training.backend import Loss, TrainingTask
 

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from nearword.arrays import Ids
 from nearword.corpus.encoding.interner import BREAK
-from nearword.embeddings import Ids
 from nearword.training.options import ResolvedOptions
 
 _SPAN_TOKENS = 1024

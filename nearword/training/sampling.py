@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from nearword.embeddings import Counts
+from nearword.arrays import Counts
 from nearword.jit import compiled
 
 ALWAYS = 2**31 - 1

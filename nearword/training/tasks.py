@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from nearword.arrays import Counts, Floats
 from nearword.corpus.encoding.encoded import EncodedCorpus
-from nearword.embeddings import Counts, Floats
 from nearword.errors import TooLarge
 from nearword.limits import Limits
 from nearword.linalg import row_blocks

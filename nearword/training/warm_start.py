@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from nearword.arrays import Floats
 from nearword.corpus.encoding.encoded import EncodedCorpus
-from nearword.embeddings import Embeddings, Floats, NgramRows
+from nearword.embeddings import Embeddings, NgramRows
 from nearword.training.bags import InputLayout, mean_vectors
 from nearword.training.postprocess.vectors import TrainedVectors
 

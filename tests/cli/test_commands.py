@@ -132,6 +132,12 @@ def test_a_failed_job_gives_its_cause(nearword, tmp_path):
     assert f"Error: {json.loads(out)['error']['detail']}" in err
 
 
+def test_following_a_job_that_was_not_to_go_live_succeeds(nearword, corpus):
+    job = nearword("train", corpus, "-m", "cli-never", "--promote", "never", "--detach").out.strip()
+    status, out, _ = nearword("follow", job)
+    assert status == 0 and "not live" in out
+
+
 def test_a_detached_job_is_listed_cancelled_and_followed(nearword, corpus):
     job = nearword("train", corpus, "-m", "cli-detached", *flags(ENDLESS), "--detach").out.strip()
     assert nearword("cancel", job).status == 0

@@ -7,9 +7,10 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from nearword.arrays import Ids
 from nearword.corpus.encoding.encoded import EncodedCorpus
 from nearword.corpus.encoding.interner import BREAK
-from nearword.embeddings import Embeddings, Ids
+from nearword.embeddings import Embeddings
 
 Pairs = list[tuple[str, str, float]]
 

@@ -48,7 +48,7 @@ def train(
     job = remote.client.upload(
         "train", parts={"corpus": files, "queries": queries, "clicks": clicks}, query=query
     )
-    _follow_or_detach(remote, job, promote, detach)
+    _follow_or_detach(remote, job, detach)
 
 
 @commands.command("import")
@@ -62,7 +62,7 @@ def import_(
 ) -> None:
     """Import a fastText, word2vec or GloVe file as a new version."""
     job = remote.client.upload("models", model, "import", parts={"file": [file]}, query={"promote": promote})
-    _follow_or_detach(remote, job, promote, detach)
+    _follow_or_detach(remote, job, detach)
 
 
 @commands.command()
@@ -76,7 +76,7 @@ def jobs(remote: Remote, limit: Annotated[int, Option(help="How many.")] = 20) -
 @with_remote
 def follow(remote: Remote, job: JobId) -> None:
     """Wait for a job. Ctrl-C leaves it running."""
-    _conclude(remote, until_ended(remote.client, remote.client.get("jobs", job)), must_go_live=True)
+    _conclude(remote, until_ended(remote.client, remote.client.get("jobs", job)))
 
 
 @commands.command()
@@ -86,7 +86,7 @@ def cancel(remote: Remote, job: JobId) -> None:
     remote.show(remote.client.call("DELETE", "jobs", job), lambda reply: _print_jobs([reply]))
 
 
-def _follow_or_detach(remote: Remote, job: Job, promote: str, detach: bool) -> None:
+def _follow_or_detach(remote: Remote, job: Job, detach: bool) -> None:
     if detach:
         return remote.show(job, lambda job: print(job["id"]))
     say(f"Job {job['id']}")
@@ -95,15 +95,15 @@ def _follow_or_detach(remote: Remote, job: Job, promote: str, detach: bool) -> N
     except KeyboardInterrupt:
         say(f"The job is {remote.client.call('DELETE', 'jobs', job['id'])['state']}.")
         raise
-    _conclude(remote, job, must_go_live=promote != "never")
+    _conclude(remote, job)
 
 
-def _conclude(remote: Remote, job: Job, must_go_live: bool) -> None:
+def _conclude(remote: Remote, job: Job) -> None:
     check_succeeded(job)
     remote.show(job, lambda job: print(summary(job)))
     if not job["promoted"]:
         advice = f"To make it live: nearword promote {job['model']}@{job['version']}"
-        if must_go_live:
+        if job["asked"]["promote"] != "never":
             raise Failure(
                 Exit.HELD_BACK, " ".join(["It was held back.", *job["held_back"]["reasons"], advice])
             )

@@ -41,7 +41,9 @@ async def import_file(request: Request, name: Name) -> Response:
 async def export_file(
     request: Request,
     name: NameOrVersion,
-    format: Annotated[ExportFormat, Query(description="Only `fasttext` carries n-grams.")] = "fasttext",
+    format: Annotated[
+        ExportFormat, Query(description="Only `fasttext` and `compact` carry n-grams.")
+    ] = "fasttext",
 ) -> Response:
     """The model as a file that fastText or gensim loads."""
     service = service_of(request)

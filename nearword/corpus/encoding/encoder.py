@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import IO
 
 import numpy as np
-from numpy.typing import NDArray
 
+from nearword.arrays import Ids
 from nearword.corpus.encoding.blocks import BlockSplitter
 from nearword.corpus.encoding.encoded import EncodedCorpus
 from nearword.corpus.encoding.interner import BREAK, UNKNOWN, Interner, scan
@@ -28,8 +28,6 @@ from nearword.text.tokenizer import Tokenizer
 
 _BLOCKS_AHEAD = 8
 _SAMPLE_TOKENS = 20
-
-Ids = NDArray[np.int32]
 
 
 def encode(

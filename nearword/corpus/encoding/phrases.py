@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from nearword.arrays import Ids, Longs
 from nearword.corpus.encoding.encoded import EncodedCorpus
 from nearword.corpus.encoding.interner import BREAK
 from nearword.jit import compiled
@@ -24,9 +25,6 @@ _FEWEST = 5  # occurrences
 _LEFT_APART = 4  # one occurrence in so many, beginning with the first
 _CHUNK_TOKENS = 1 << 21
 _MOST_PAIRS = 1 << 22
-
-Ids = NDArray[np.int32]
-Longs = NDArray[np.int64]
 
 
 class _Pairs(NamedTuple):

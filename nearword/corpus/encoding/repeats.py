@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from nearword.arrays import Ids, Longs
 from nearword.corpus.encoding.interner import BREAK, Interner, Scanned
 from nearword.intrinsics import prefetch
 from nearword.jit import compiled
@@ -23,9 +23,6 @@ _AHEAD = 8  # lines
 _COPIES = 0xFFFFFFFF
 # What `_thin` adds up.
 _DISTINCT, _DROPPED, _DROPPED_TOKENS, _MOST_COPIES = range(4)
-
-Ids = NDArray[np.int32]
-Longs = NDArray[np.int64]
 
 
 @dataclass(frozen=True)

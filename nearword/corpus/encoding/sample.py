@@ -6,10 +6,9 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from nearword.arrays import Ids
 from nearword.corpus.encoding.interner import BREAK
 from nearword.jit import compiled, read_only
-
-Ids = NDArray[np.int32]
 
 SAMPLE_TOKENS = 4_000_000
 _SPAN = 4096

@@ -6,13 +6,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from nearword.arrays import Ids
 from nearword.corpus.encoding.interner import BREAK, Interner, Scanned, scan, with_room
 from nearword.jit import compiled
 
 _SEGMENT_STRINGS = 4_000_000  # pieces and their tokens
 _SEGMENT_BYTES = 64 << 20
-
-Ids = NDArray[np.int32]
 
 
 class Pieces(NamedTuple):

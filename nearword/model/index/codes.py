@@ -9,7 +9,7 @@ from faiss.contrib.ivf_tools import add_preassigned
 from numba import njit
 from numpy.typing import NDArray
 
-from nearword.embeddings import Floats
+from nearword.arrays import Floats
 from nearword.jit import REORDERED_SUMS, compiled
 from nearword.model.index.search import padded
 

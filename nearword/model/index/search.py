@@ -7,7 +7,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from nearword.embeddings import Floats
+from nearword.arrays import Floats
 from nearword.jit import REORDERED_SUMS, compiled
 
 TUNED_K = 11  # ten neighbours and the word itself

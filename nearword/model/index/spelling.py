@@ -11,7 +11,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from nearword.embeddings import Ids
+from nearword.arrays import Ids
 from nearword.intrinsics import bit_count, trailing_zeros
 from nearword.jit import compiled, read_only
 from nearword.text.letter_model import count_ngrams

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from nearword.embeddings import Floats
+from nearword.arrays import Floats
 from nearword.model.index.codes import assign_clusters, encode
 from nearword.model.index.search import EXACT, TUNED_K, Index, Tuning, exact_search, padded, rank
 

@@ -1,13 +1,13 @@
 """Learns from clicks how much a word's rarity and burstiness should count in a query.
 
-BM25 lets a query's rarest word decide. Shoppers mostly want every word, so their clicks flatten that.
+BM25 lets a query's rarest word decide. LogStatistics mostly want every word, so their clicks flatten that.
 """
 
 from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-from nearword.embeddings import Floats
+from nearword.arrays import Floats
 from nearword.search.building.text_table import Passages
 
 Words = tuple[int, ...]

@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
-from nearword.search.building.shoppers import Synonym
+from nearword.search.building.log_statistics import Synonym
 
 Stems = frozenset[str]
 

@@ -6,8 +6,8 @@ from itertools import chain, filterfalse
 import numpy as np
 from numpy.typing import NDArray
 
+from nearword.arrays import Floats, Ids
 from nearword.corpus.encoding.interner import BREAK
-from nearword.embeddings import Floats, Ids
 from nearword.linalg import pair_products
 from nearword.model.parts import HIDDEN, OFFERED, UNFIT, Codes, Lexicon, RareWords, Sample, Usage
 from nearword.model.stored import StoredModel

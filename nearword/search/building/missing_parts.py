@@ -1,7 +1,4 @@
-"""Makes what a model lacks, as far as that needs no corpus.
-
-So earlier formats and imports answer every call.
-"""
+"""Makes the tables that need no corpus, so that earlier formats and imports answer every call."""
 
 import numpy as np
 

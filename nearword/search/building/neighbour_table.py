@@ -10,8 +10,8 @@ from numba import njit
 from numpy.typing import NDArray
 from scipy import sparse
 
+from nearword.arrays import Floats, Ids
 from nearword.corpus.encoding.sample import uses_in
-from nearword.embeddings import Floats, Ids
 from nearword.jit import REORDERED_SUMS, compiled
 from nearword.linalg import as_bytes, count_weights, principal_axes, whitened, whitening
 from nearword.model.index.codes import flat_codes
@@ -20,7 +20,7 @@ from nearword.model.stored import StoredModel
 from nearword.search.building.usage import VECTOR_POWER, WIDEST
 from nearword.search.neighbours import block_weights
 from nearword.text.forms import MOST_WORDS, Forms
-from nearword.text.languages import GRAMMAR_ZIPF
+from nearword.text.languages import FAMILIAR_ZIPF, GRAMMAR_ZIPF
 
 _MOST_FAMILIES = 100_000
 _TOKENS_PER_USE = 2_000_000  # in a large corpus, a word rarer than this is not worth offering
@@ -28,7 +28,7 @@ _SCANNED_UP_TO = 2000  # families; more get an index
 _INDEXED_WIDTH = 128
 _FAMILY_SHARE = 2
 _COUNT_BONUS = 0.04  # for each factor of e, up to a count that gives a sure vector
-_LANGUAGE_BONUS, _PLAIN_ZIPF = 0.04, 3.0  # a name that few people know is a poor answer
+_LANGUAGE_BONUS = 0.04  # a name that few people know is a poor answer
 _GRAMMAR_PENALTY, _BOUND_PENALTY, _FREE_SHARE = 0.1, 0.2, 0.4
 
 
@@ -53,7 +53,7 @@ def neighbour_table(stored: StoredModel) -> NeighbourTable:
     listed = np.array(
         [stored.languages.is_thorough(word) for word in stored.words.take(words.tolist())], bool
     )
-    bonuses += _LANGUAGE_BONUS * np.minimum(lexicon.zipfs[words] - _PLAIN_ZIPF, 0) * listed
+    bonuses += _LANGUAGE_BONUS * np.minimum(lexicon.zipfs[words] - FAMILIAR_ZIPF, 0) * listed
     is_grammar = lexicon.zipfs >= GRAMMAR_ZIPF
     bonuses -= _GRAMMAR_PENALTY * is_grammar[words]
     if Adjacent in stored.parts:

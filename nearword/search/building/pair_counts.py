@@ -5,8 +5,8 @@ from typing import Any, TypeVar
 import numpy as np
 from scipy import sparse
 
+from nearword.arrays import Counts, Ids
 from nearword.corpus.encoding.interner import BREAK
-from nearword.embeddings import Counts, Ids
 from nearword.intrinsics import prefetch
 from nearword.jit import compiled
 from nearword.model.parts import Adjacent, Nearby, PairCounts

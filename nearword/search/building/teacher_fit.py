@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from nearword.embeddings import Floats
+from nearword.arrays import Floats
 from nearword.linalg import count_weights, principal_axes, unit_rows, whitened, whitening
 from nearword.model.parts import Usage
 from nearword.model.stored import StoredModel

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
+from nearword.arrays import Floats, Ids
 from nearword.corpus.encoding.interner import BREAK
-from nearword.embeddings import Floats, Ids
 from nearword.linalg import as_bytes, lengths_of, row_blocks, singular_vectors, unit_rows, whitened, whitening
 from nearword.model.parts import ClickSynonyms, Lexicon, TermWeights, TextTable
 from nearword.model.stored import StoredModel

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from nearword.embeddings import Embeddings, Floats, Ids, TrainedTables
+from nearword.arrays import Floats, Ids
+from nearword.embeddings import Embeddings, TrainedTables
 from nearword.linalg import as_bytes, unit_rows
 from nearword.model.index.codes import CLUSTERED_ABOVE
 from nearword.model.index.tuning import build_index
@@ -15,9 +16,9 @@ from nearword.model.parts import Adjacent, Nearby, Parts, RareWords, Sample, Tex
 from nearword.model.stored import StoredModel
 from nearword.parallel import together
 from nearword.search.building.lexicon import rare_words
+from nearword.search.building.log_statistics import LogStatistics
 from nearword.search.building.missing_parts import with_missing_parts
 from nearword.search.building.pair_counts import adjacent_table, count_adjacent, nearby_table
-from nearword.search.building.shoppers import Shoppers
 from nearword.search.building.teacher_fit import Taught, taught_rows, teacher_block
 from nearword.search.building.text_table import Passages, corpus_rows, passages_of, term_weights, text_table
 from nearword.search.building.usage import blended, forms_of, slots_of, usage_of, with_block
@@ -33,7 +34,7 @@ class UnindexedModel:
     origin: dict[str, Any]
     languages: Languages | None = None
     parts: Parts = field(default_factory=Parts)
-    shoppers: Shoppers = field(default_factory=Shoppers)
+    from_logs: LogStatistics = field(default_factory=LogStatistics)
     taught: Taught | None = None
     new_text: Ids | None = None  # a sample, as in `Sample` but without the base's, for the gate
 
@@ -64,10 +65,7 @@ class UnindexedModel:
         return replace(self, embeddings=embeddings, languages=languages, parts=parts)
 
     def with_known_words(self, words: list[str], anchors: Any) -> "UnindexedModel":
-        """With words that no document holds.
-
-        `anchors` is a sparse matrix of the known words that each is like.
-        """
+        """With words that no document holds. `anchors` is a sparse matrix of the words that each is like."""
         old, (vectors, widths), forms = self.embeddings, self.parts[Usage], self.parts[Forms]
         anchors = sparse.diags_array(1 / anchors.sum(axis=1)).astype(np.float32) @ anchors
 
@@ -107,7 +105,7 @@ class UnindexedModel:
             return with_missing_parts(draft)
         stored, texts = together(partial(with_missing_parts, draft), partial(self._texts, draft))
         passages, table = texts
-        stored = stored.plus(*self.shoppers.parts(stored))
+        stored = stored.plus(*self.from_logs.parts(stored))
         return stored.plus(table, term_weights(stored, passages))
 
     def _texts(self, stored: StoredModel) -> tuple[Passages, TextTable]:

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from nearword.arrays import Counts, Floats, Ids
 from nearword.corpus.encoding.sample import uses_in
-from nearword.embeddings import Counts, Floats, Ids
 from nearword.linalg import (
     as_bytes,
     count_weights,
@@ -86,8 +86,8 @@ def _next_words(adjacent: Any) -> Floats:
         [side[:, :_SLOT_CONTEXTS] for side in (adjacent, adjacent.T.tocsr())], "csr", np.float32
     )
     rows, contexts = np.repeat(sides.sum(axis=1), np.diff(sides.indptr)), sides.sum(axis=0) ** 0.75
-    surprise = np.log(sides.data * contexts.sum() / (rows * contexts[sides.indices]))
-    sides.data = np.maximum(surprise, 0) * np.minimum(1, np.log1p(sides.data) / 1.5)
+    pmi = np.log(sides.data * contexts.sum() / (rows * contexts[sides.indices]))
+    sides.data = np.maximum(pmi, 0) * np.minimum(1, np.log1p(sides.data) / 1.5)
     sides.eliminate_zeros()
     common = sides[:_SLOT_WORDS]
     common.data *= np.repeat(np.maximum(common.power(2).sum(axis=1), 1e-9) ** -0.25, np.diff(common.indptr))

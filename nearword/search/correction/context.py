@@ -6,14 +6,11 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from nearword.embeddings import Ids
+from nearword.arrays import Doubles, Ids, Longs
 from nearword.jit import compiled, read_only
 from nearword.model.parts import Adjacent, Nearby, PairCounts, Usage
 from nearword.model.stored import StoredModel
 from nearword.text.forms import Forms
-
-Doubles = NDArray[np.float64]
-Longs = NDArray[np.int64]
 
 FEATURES = ("often adjacent", "seldom adjacent", "often nearby", "seldom nearby", "used alike")
 BEAM = 8
@@ -44,7 +41,7 @@ class Context(NamedTuple):
         best_paths(self, np.zeros(_FEATURES), edges, np.zeros(1), word)
         fits(self, word, word)
         fits_better(self, np.zeros((1, 2), np.int64), 0, 0)
-        nearby_surprise(self, 0, 0)
+        nearby_pmi(self, 0, 0)
         pair_count(self.adjacent, 0, 0)
 
 
@@ -58,8 +55,8 @@ def pair_count(table: PairCounts, a: int, b: int) -> int:
 
 
 @compiled()
-def surprise(table: PairCounts, a: int, b: int) -> float:
-    """The log of how much commoner a pair is than by chance."""
+def pmi(table: PairCounts, a: int, b: int) -> float:
+    """Pointwise mutual information: the log of how much commoner a pair is than by chance."""
     if min(a, b) < 0 or max(a, b) >= len(table.shares):
         return 0.0
     prior = _PRIOR * table.least[0]
@@ -67,9 +64,9 @@ def surprise(table: PairCounts, a: int, b: int) -> float:
 
 
 @compiled()
-def nearby_surprise(context: Context, a: int, b: int) -> float:
+def nearby_pmi(context: Context, a: int, b: int) -> float:
     first, second = int(context.families[a]), int(context.families[b])
-    return 0.0 if first == second else surprise(context.nearby, max(first, second), min(first, second))
+    return 0.0 if first == second else pmi(context.nearby, max(first, second), min(first, second))
 
 
 @compiled()
@@ -78,7 +75,7 @@ def fits(context: Context, words: Longs, company: Longs) -> Doubles:
     totals = np.zeros(len(words))
     for at, word in enumerate(words):
         for other in company[: len(company) * (word >= 0)]:
-            totals[at] += nearby_surprise(context, word, other)
+            totals[at] += nearby_pmi(context, word, other)
     return totals
 
 
@@ -92,10 +89,10 @@ def fits_better(context: Context, company: Longs, at: int, word: int) -> bool:
     for side, each in enumerate((word, company[at, 0])):
         for other in range(max(0, at - _HISTORY), min(len(company), at + _HISTORY + 1)):
             if other != at and min(each, company[other, 0]) >= 0:
-                totals[side] += max(0, nearby_surprise(context, each, company[other, 0]))
-        totals[side] += max(0, surprise(context.adjacent, company[at - 1, 1], each)) if at else 0
+                totals[side] += max(0, nearby_pmi(context, each, company[other, 0]))
+        totals[side] += max(0, pmi(context.adjacent, company[at - 1, 1], each)) if at else 0
         totals[side] += (
-            max(0, surprise(context.adjacent, each, company[at + 1, 0])) if at + 1 < len(company) else 0
+            max(0, pmi(context.adjacent, each, company[at + 1, 0])) if at + 1 < len(company) else 0
         )
     return bool(totals[0] > totals[1] + _CLEAR_FIT)
 
@@ -105,11 +102,11 @@ def _add_features(context: Context, history: Longs, word: int, share: float, fou
     """`history` holds the words before, the latest first; -1 is a word that the corpus lacks."""
     if word < 0:
         return
-    beside = surprise(context.adjacent, history[0], word)
+    beside = pmi(context.adjacent, history[0], word)
     found[0 if beside > 0 else 1] += beside
     for other in history:
         if other >= 0:
-            near, alike = nearby_surprise(context, other, word), 0
+            near, alike = nearby_pmi(context, other, word), 0
             for column in range(context.width if context.families[other] != context.families[word] else 0):
                 alike += np.int32(context.usage[other, column]) * context.usage[word, column]
             found[2 if near > 0 else 3] += share * near

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nearword.search.correction.context import FEATURES, Context, Doubles, best_paths, fits_better
+from nearword.arrays import Doubles
+from nearword.search.correction.context import FEATURES, Context, best_paths, fits_better
 from nearword.search.correction.readings import Reading, Readings, fitted_weights
 from nearword.search.lists import Lists
 from nearword.search.resolve import Resolver
@@ -28,7 +29,7 @@ class Edge(NamedTuple):
     reading: Reading
 
 
-class Path(NamedTuple):
+class Correction(NamedTuple):
     text: str
     probability: float
     edges: list[Edge]
@@ -43,14 +44,14 @@ class Corrector:
         self._lists, self._resolver = lists, resolver
         self.weights = np.array([fitted_weights()[name] for name in FEATURES])
 
-    def paths(self, query: str) -> list[Path]:
+    def paths(self, query: str) -> list[Correction]:
         """The likeliest first, each with its own text."""
         edges = self.edges(query)
         if len(edges) == len({edge.first for edge in edges}) and all(
             a.end == b.first for a, b in pairwise(edges)
         ):
-            return [Path(_rewritten(query, edges), 1, edges)]
-        ids = [edge.reading.company or at for edge in edges for at in edge.reading.ids]
+            return [Correction(_rewritten(query, edges), 1, edges)]
+        ids = [edge.reading.stand_in or at for edge in edges for at in edge.reading.ids]
         ends = np.cumsum([len(edge.reading.ids) for edge in edges]).tolist()
         table = np.array([(edge.first, edge.end, end) for edge, end in zip(edges, ends, strict=True)])
         scores = np.array([edge.reading.score for edge in edges], np.float64)
@@ -59,16 +60,16 @@ class Corrector:
         )
 
         chances = np.exp(totals - totals[0]).tolist()
-        total_chance, found = sum(chances), dict[str, Path]()
+        total_chance, found = sum(chances), dict[str, Correction]()
         for path, chance, context in zip(steps.tolist(), chances, features, strict=True):
             chosen, probability = [edges[at] for at in reversed(path) if at >= 0], chance / total_chance
             if same := found.get(text := _rewritten(query, chosen)):
                 found[text] = same._replace(probability=same.probability + probability)
             else:
-                found[text] = Path(text, probability, chosen, context)
+                found[text] = Correction(text, probability, chosen, context)
         return sorted(found.values(), key=lambda path: -path.probability)
 
-    def as_typed(self, query: str) -> Path:
+    def as_typed(self, query: str) -> Correction:
         """With no correction but the operator's."""
         edges, at = [], 0
         for edge in self.edges(query):
@@ -78,7 +79,7 @@ class Corrector:
                     edge._replace(reading=self._readings.kept(edge.span.token)) if is_guessed else edge
                 )
                 at = edge.end
-        return Path(_rewritten(query, edges), 0, edges)
+        return Correction(_rewritten(query, edges), 0, edges)
 
     def edges(self, query: str) -> list[Edge]:
         """Sorted by their first token."""
@@ -99,18 +100,18 @@ class Corrector:
                     edges.append(Edge(at, at + 2, _joined(spans[at : at + 2]), reading))
             at += 1
         edges = [edge for edge in edges if self._is_possible(edge)]
-        if not any(edge.reading.needs_company for edge in edges):
+        if not any(edge.reading.needs_context for edge in edges):
             return edges
         # The typed words, and the likeliest reading of each that the corpus lacks.
         company = [(-1, -1)] * len(spans)
         for first, end, _, reading in edges:
-            if end == first + 1 and company[first][0] < 0 and reading.ids and not reading.needs_company:
-                company[first] = reading.company or reading.ids[0], reading.company or reading.ids[-1]
+            if end == first + 1 and company[first][0] < 0 and reading.ids and not reading.needs_context:
+                company[first] = reading.stand_in or reading.ids[0], reading.stand_in or reading.ids[-1]
         table = np.array(company, np.int64)
         return [
             edge
             for edge in edges
-            if not edge.reading.needs_company
+            if not edge.reading.needs_context
             or fits_better(self._context, table, edge.first, *edge.reading.ids)
         ]
 

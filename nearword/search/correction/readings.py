@@ -14,6 +14,7 @@ from nearword.model.parts import OFFERED, Lexicon, QueryLog
 from nearword.search.caching import cached
 from nearword.search.correction.context import Context, pair_count
 from nearword.search.words import Words
+from nearword.text.languages import FAMILIAR_ZIPF, REAL_WORD_ZIPF
 from nearword.text.letters import fold, has_digit
 
 WEIGHTS_FILE = files(__package__) / "weights.json"
@@ -23,7 +24,7 @@ _SUSPECT_SHARE = 5e-4  # of the corpus; a commoner word is never corrected
 _RUNS = re.compile(r"([^\W\d_]{4,})").split  # shorter ones are units and codes
 _LINK = "(?:s|n|en|es)?"  # what German puts between a compound's parts
 _CERTAIN, _LISTED, _COMPOUND, _RUN_TOGETHER = 30.0, 7.0, 2.0, -0.5  # log odds
-_PLAIN_ZIPF, _GOOD_ZIPF, _COMMON_ZIPF = 2.5, 3.0, 3.7
+_COMMON_ZIPF = 3.7
 _GOOD_COUNT = 5
 
 Features = dict[str, float]
@@ -34,8 +35,8 @@ class Reading(NamedTuple):
     ids: tuple[int, ...]  # of its words; -1 for one that the corpus lacks
     features: Features
     score: float  # log odds against the typed text, before its company is known
-    company: int | None = None  # a word whose company it keeps, if the corpus lacks it
-    needs_company: bool = False  # the typed word is a good one, which only the rest of the query can impeach
+    stand_in: int | None = None  # a word whose context counts for it, if the corpus lacks it
+    needs_context: bool = False  # the typed word is a good one, which only the rest of the query can impeach
 
 
 @cache
@@ -90,10 +91,10 @@ class Readings:
                 and (text := self._hyphenated(token, kept.ids[0]))
             ):
                 return [kept, Reading(text, kept.ids, {}, _LISTED)]
-            if kept.ids[0] < 0 and self._stored.languages.zipf(token) >= _PLAIN_ZIPF:
+            if kept.ids[0] < 0 and self._stored.languages.zipf(token) >= REAL_WORD_ZIPF:
                 # `treads` keeps the company of the corpus's `tread`.
-                kept = kept._replace(company=self._words.form_of(token))
-            return [kept, *self._of_word(token, kept.ids[0], kept.company is not None)]
+                kept = kept._replace(stand_in=self._words.form_of(token))
+            return [kept, *self._of_word(token, kept.ids[0], kept.stand_in is not None)]
         return [kept] if kept.ids[0] >= 0 or self._words.spellings(token) else [kept, *self._by_runs(token)]
 
     def _hyphenated(self, token: str, at: int) -> str | None:
@@ -121,8 +122,8 @@ class Readings:
             found += [self._reading(text, ids, features | shared) for text, ids, features in readings]
         if not count:
             found = [self._as_compound(token, reading) for reading in found]
-        if zipf >= _GOOD_ZIPF or count >= _GOOD_COUNT or is_a_form:
-            found = [each._replace(needs_company=len(each.ids) == 1) for each in found]
+        if zipf >= FAMILIAR_ZIPF or count >= _GOOD_COUNT or is_a_form:
+            found = [each._replace(needs_context=len(each.ids) == 1) for each in found]
         return sorted(found, key=lambda reading: -reading.score)[: _KEPT + 2]
 
     def _as_compound(self, token: str, reading: Reading) -> Reading:
@@ -154,7 +155,7 @@ class Readings:
             return
         best = max(found)[0]
         stem, *stems = languages.stems([token, *(each[1] for each in found)])
-        is_word = languages.zipf(token) >= _PLAIN_ZIPF
+        is_word = languages.zipf(token) >= REAL_WORD_ZIPF
         for (odds, word, edits, at), other_stem in zip(found, stems, strict=True):
             if not (is_word and stem and stem == other_stem):  # another form is no mistake
                 yield word, (at,), {

@@ -14,13 +14,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from nearword.embeddings import Counts, Floats, Ids
+from nearword.arrays import Counts, Floats, Ids
 from nearword.jit import compiled, read_only
 from nearword.model.index.spelling import EDITS, ID, LENGTH, LONGEST, START, SpellingIndex, near
 from nearword.model.stored import StoredModel
 from nearword.model.vocabulary import Vocabulary
 from nearword.search.spelling import slips
 from nearword.search.spelling.affixes import Affixes
+from nearword.text.languages import REAL_WORD_ZIPF
 from nearword.text.letter_model import surprises
 from nearword.text.letters import TRAITS, Letters, Spellings, encode, fold, has_digit, retyped
 
@@ -45,7 +46,6 @@ _OTHER_CASE = 2.0  # taken from the score of a word whose first letter has the o
 _OTHER_LAYOUT = math.log(0.1)  # the prior odds of the wrong layout against a new word
 _GIBBERISH = 3.7  # surprise per letter; letters drawn at random from 26 have at least log(27) = 3.3
 _GIBBERISH_BEYOND_ASCII = 4.5  # larger alphabets have rarer letters, in real words too
-_PLAIN_ZIPF = 2.5
 
 
 class Guess(NamedTuple):
@@ -143,13 +143,13 @@ class Speller:
         """Whether the token is no more like the vocabulary's words than letters drawn at random are."""
         folded = fold(token)
         most = _GIBBERISH if folded.isascii() else _GIBBERISH_BEYOND_ASCII
-        return self.oddness(token) / (len(folded) + 1) > most and self._languages.zipf(token) < _PLAIN_ZIPF
+        return self.oddness(token) / (len(folded) + 1) > most and self._languages.zipf(token) < REAL_WORD_ZIPF
 
     @cached_property
     def _affixes(self) -> Affixes:
         words = self._stored.words
         zipf = self._languages.zipf  # a lambda that held `self` would make a cycle
-        return Affixes(words, lambda word: zipf(word) >= _PLAIN_ZIPF or word in words)
+        return Affixes(words, lambda word: zipf(word) >= REAL_WORD_ZIPF or word in words)
 
     @cached_property
     def _is_latin(self) -> bool:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from nearword.embeddings import Ids
+from nearword.arrays import Ids
 from nearword.training.backend import Loss, TrainingTask, new_table
 from nearword.training.cpu.kernel import AHEAD, Composed, KernelOptions, Workspace, hand_all_over, train_chunk
 from nearword.training.cpu.simd import TARGETS, as_table

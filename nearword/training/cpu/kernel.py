@@ -11,8 +11,8 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from nearword.arrays import Floats, Ids
 from nearword.corpus.encoding.interner import BREAK
-from nearword.embeddings import Floats, Ids
 from nearword.intrinsics import prefetch, prefetch_row
 from nearword.jit import compiled
 from nearword.training.bags import Bags

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 import torch
 
-from nearword.embeddings import Ids
+from nearword.arrays import Ids
 from nearword.errors import TooLarge, Unavailable
 from nearword.limits import GIB, Limits, usable_memory
 from nearword.options import Options

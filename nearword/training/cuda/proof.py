@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 import torch
 
+from nearword.arrays import Ids
 from nearword.corpus.encoding.interner import BREAK
-from nearword.embeddings import Ids
 from nearword.options import Options
 from nearword.training.batched import Tables
 from nearword.training.cuda.arrays import INTERPRETED

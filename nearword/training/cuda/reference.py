@@ -7,9 +7,9 @@ import numpy as np
 import torch
 from torch.nn.functional import cross_entropy, logsigmoid
 
+from nearword.arrays import Floats, Ids
 from nearword.corpus.encoding.encoded import EncodedCorpus
 from nearword.corpus.encoding.interner import BREAK
-from nearword.embeddings import Floats, Ids
 from nearword.limits import Limits
 from nearword.options import Options
 from nearword.text.ngrams import NgramScheme

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nearword.embeddings import Counts, Embeddings, Floats, NgramRows, TrainedTables
+from nearword.arrays import Counts, Floats
+from nearword.embeddings import Embeddings, NgramRows, TrainedTables
 from nearword.errors import InvalidInput
 from nearword.linalg import count_weights, principal_axes
 from nearword.training.options import ResolvedOptions, by_size

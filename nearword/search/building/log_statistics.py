@@ -23,13 +23,13 @@ class Synonym(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Shoppers:
+class LogStatistics:
     queries: Counter[str] = field(default_factory=Counter)  # as they were meant
     synonyms: list[Synonym] = field(default_factory=list)
     weights: dict[str, float] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, stored: StoredModel) -> "Shoppers":
+    def of(cls, stored: StoredModel) -> "LogStatistics":
         found, words = cls(), stored.words
         if log := stored.parts.get(QueryLog):
             found.queries.update(dict(zip(log.queries, log.counts.tolist(), strict=True)))
