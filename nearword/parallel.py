@@ -4,6 +4,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from functools import cache
 from typing import Any, TypeVar
 
@@ -13,28 +14,7 @@ from nearword.limits import usable_cores
 
 T = TypeVar("T")
 U = TypeVar("U")
-
-
-class _BlasLimit:
-    """The limit holds for the whole process, so the first to ask sets it and the last to leave lifts it."""
-
-    def __init__(self) -> None:
-        self._lock, self._holders = threading.Lock(), 0
-
-    def __enter__(self) -> None:
-        with self._lock:
-            if not self._holders:
-                self._limit = _fewer_threads("blas")
-            self._holders += 1
-
-    def __exit__(self, *_: object) -> None:
-        with self._lock:
-            self._holders -= 1
-            if not self._holders:
-                self._limit.restore_original_limits()
-
-
-_BLAS_LIMIT = _BlasLimit()
+_LIMITING_BLAS = threading.Lock()
 
 
 def together(first: Callable[[], T], second: Callable[[], U]) -> tuple[T, U]:
@@ -42,7 +22,12 @@ def together(first: Callable[[], T], second: Callable[[], U]) -> tuple[T, U]:
 
     BLAS and OpenMP get fewer threads meanwhile, or each of their calls would wait for a core.
     """
-    with _BLAS_LIMIT, ThreadPoolExecutor(1) as other:
+    with ExitStack() as stack:
+        # BLAS has one limit for the process, so only one caller at a time may set it and put it back.
+        if _LIMITING_BLAS.acquire(blocking=False):
+            stack.callback(_LIMITING_BLAS.release)
+            stack.enter_context(_fewer_threads("blas"))
+        other = stack.enter_context(ThreadPoolExecutor(1))
         later = other.submit(_with_fewer_threads, second)
         return _with_fewer_threads(first), later.result()
 

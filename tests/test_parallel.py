@@ -25,3 +25,14 @@ def test_steps_share_the_cores_and_give_them_back(monkeypatch):
         with pytest.raises(ZeroDivisionError):
             parallel.together(threads, lambda: 1 / 0)
         assert threads() == {2}
+
+
+def test_a_thread_that_ends_before_another_gets_its_cores_back(monkeypatch):
+    monkeypatch.setattr(parallel, "usable_cores", lambda: 2)
+    began, may_end = threading.Event(), threading.Event()
+    later = threading.Thread(target=parallel.together, args=(began.set, lambda: may_end.wait(60)))
+    with threadpool_limits(2):
+        parallel.together(later.start, lambda: began.wait(60))
+        may_end.set()
+        later.join()
+        assert threads() == {2}

@@ -78,7 +78,7 @@ class SimilarWords:
         """
         found: list[list[Scored]] = [[] for _ in words]
         waiting, k, stored = list(range(len(words))), filters.k, self._stored
-        bounds = min(filters.min_count, sys.maxsize), float(filters.min_score)
+        bounds = max(0, min(filters.min_count, sys.maxsize)), float(filters.min_score)
         while waiting:
             ids, scores, ends, has_more = _kept(
                 *search(waiting, k), left_out[waiting], k, self._status, stored.counts, *bounds
@@ -180,7 +180,7 @@ def _kept(
     for row in range(len(ids)):
         for at, word in enumerate(ids[row]):
             score = np.rint(scores[row, at] * 1e6) / 1e6
-            if word < 0 or score < min_score:
+            if word < 0 or not score >= min_score:
                 break
             has_more[row] = at + 1 == ids.shape[1] >= k
             if status[word] != HIDDEN and counts[word] >= min_count and word not in left_out[row]:

@@ -276,6 +276,8 @@ def test_arrays_of_like_records_are_all_read_and_others_are_counted(read, whole)
     data = json.dumps(whole | {"licences": [{"id": 1, "name": "CC"}]})
     assert read(data) == read(data, field=("text",)) == DOCUMENTS
     assert read.reader.skipped == {"outside_records": 1}
+    assert read(f"```json\n{data}\n```\n", format="json") == DOCUMENTS
+    assert read(f"// exported\n{data}", format="json") == DOCUMENTS
 
 
 @pytest.mark.parametrize(

@@ -26,6 +26,7 @@ _START = re.compile(
 _OBJECT_LINE = re.compile(r'^\s*\{\s*"[^"\n]*"\s*:')
 # Between records may also stand comments, and the fence of a Markdown code block.
 _SEPARATORS = re.compile(r"(?:[\s,\ufeff\x1e]++|(?://|#|```).*+\n|```\Z)*+")
+_OPENS_OBJECT = re.compile(_SEPARATORS.pattern + r"\{").match
 _LINES_OF_LISTS = re.compile(_SEPARATORS.pattern + r'\[[ \t]*+(["\d-].*)?\][\s,]*+\[')
 
 
@@ -39,7 +40,7 @@ def json_batches(
 ) -> Iterator[Batch]:
     blocks: Iterator[list[Any]] = filter(None, _values(text, not _LINES_OF_LISTS.match(head), longest))
     first = list(islice(blocks, 2))
-    if list(map(len, first)) == [1] and isinstance(first[0][0], dict) and head.lstrip().startswith("{"):
+    if list(map(len, first)) == [1] and isinstance(first[0][0], dict) and _OPENS_OBJECT(head):
         first = [_unwrapped(first[0][0], fields, skipped)]
     return map(batch_of, chain(first, blocks))
 
