@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from nearword.corpus.reading.readers import CorpusFile, Reader
-from nearword.formats.model_file import row_blocks
+from nearword.formats.model_file import file_blocks
 from nearword.model.stored import StoredModel
 
 MB = 10**6
@@ -48,7 +48,7 @@ def large_word2vec(stored: StoredModel, size: int) -> Iterator[bytes]:
     """A binary file of the model's words and spliced ones, whose vectors come from its n-grams."""
     words, ngrams = spliced(stored.words, size), stored.ngrams
     yield b"%d %d\n" % (len(words), stored.units.shape[1])
-    for part in row_blocks(len(words), stored.units.shape[1]):
+    for part in file_blocks(len(words), stored.units.shape[1]):
         vectors = ngrams.sums(words[part])[0].astype("<f4")
         vectors[: len(stored.units[part])] = stored.units[part]
         vectors[~vectors.any(axis=1)] = stored.units[-1]

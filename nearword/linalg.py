@@ -23,9 +23,9 @@ def unit_rows(rows: NDArray[Any], out: Floats | None = None) -> Floats:
     return np.divide(rows, np.maximum(lengths_of(rows), np.float32(1e-20))[:, None], out=out)
 
 
-def row_blocks(count: int) -> Iterator[slice]:
+def row_blocks(count: int, size: int = _BLOCK) -> Iterator[slice]:
     """Work on a large table by blocks stays in the cache, and needs no second table."""
-    return (slice(at, min(at + _BLOCK, count)) for at in range(0, count, _BLOCK))
+    return (slice(at, min(at + size, count)) for at in range(0, count, size))
 
 
 def count_weights(counts: NDArray[np.int64]) -> Floats:

@@ -88,10 +88,19 @@ def held_by(job: Job) -> ColumnElement[bool]:
     return and_(jobs.c.id == job.id, jobs.c.attempt == job.attempt, jobs.c.state == "running")
 
 
+def _ended(state: State, now: ColumnElement[float], error: NearwordError | None = None) -> dict[str, Any]:
+    stored = error and {
+        "kind": type(error).__name__,
+        "code": error.code,
+        "detail": error.detail.encode(errors="backslashreplace").decode(),
+    }
+    return {"state": state, "error": stored, "finished_at": now, "notify_at": now if error else None}
+
+
 def cancel_unfinished(connection: Connection, model: str, now: ColumnElement[float]) -> bool:
     """Whether the model had any such job."""
     unfinished = update(jobs).where(jobs.c.model == model, jobs.c.state.in_(UNFINISHED))
-    return bool(connection.execute(unfinished.values(state="cancelled", finished_at=now)).rowcount)
+    return bool(connection.execute(unfinished.values(_ended("cancelled", now))).rowcount)
 
 
 def forget_samples(connection: Connection, name: str) -> bool:
@@ -185,7 +194,7 @@ class Jobs:
 
     def cancel(self, job_id: str) -> Job:
         unfinished = and_(jobs.c.id == self.get(job_id).id, jobs.c.state.in_(UNFINISHED))
-        job = self._change(unfinished, **self._ended("cancelled")) or self.get(job_id)
+        job = self._change(unfinished, **_ended("cancelled", self.database.now)) or self.get(job_id)
         if job.state != "cancelled":
             raise Conflict("job_ended", f"The job has already {job.state}, so it cannot be cancelled.")
         return job
@@ -206,7 +215,7 @@ class Jobs:
         return bool(self._change(held_by(job), lease_until=self.database.now + self.lease_seconds, **facts))
 
     def fail(self, job: Job, error: NearwordError, **facts: Any) -> None:
-        self._change(held_by(job), **(facts | self._ended("failed", error)))
+        self._change(held_by(job), **(facts | _ended("failed", self.database.now, error)))
 
     def release(self, job: Job) -> None:
         """Puts the job back in the queue, without blame."""
@@ -219,7 +228,7 @@ class Jobs:
             error = NearwordError(
                 "crashed", f"The job crashed {_MOST_CRASHES} times. The last time, {cause}."
             )
-            values = self._ended("failed", error)
+            values = _ended("failed", self.database.now, error)
         self._change(and_(held_by(job), *also), crashes=job.crashes + 1, **values)
 
     def requeue_if_lapsed(self, job: Job) -> None:
@@ -242,15 +251,6 @@ class Jobs:
     def _select(self, connection: Connection, *where: ColumnElement[bool]) -> list[Job]:
         rows = connection.execute(select(jobs).where(*where).order_by(jobs.c.number)).mappings()
         return [Job(**row) for row in rows]
-
-    def _ended(self, state: State, error: NearwordError | None = None) -> dict[str, Any]:
-        stored = error and {
-            "kind": type(error).__name__,
-            "code": error.code,
-            "detail": error.detail.encode(errors="backslashreplace").decode(),
-        }
-        now = self.database.now
-        return {"state": state, "error": stored, "finished_at": now, "notify_at": now if error else None}
 
     @writes
     def _change(self, connection: Connection, /, where: ColumnElement[bool], **values: Any) -> Job | None:

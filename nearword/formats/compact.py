@@ -22,8 +22,8 @@ from nearword.formats.model_file import (
     ModelFile,
     check_shape,
     check_size,
+    file_blocks,
     read_exactly,
-    row_blocks,
     spooled,
 )
 from nearword.limits import Limits
@@ -66,7 +66,7 @@ def _blocks(stored: StoredModel) -> Iterator[bytes]:
         tables += [ngrams.buckets.astype("<i4"), ngrams.rows.steps.astype("<f4"), ngrams.rows.codes]
     for flat in (table.reshape(-1).view(np.uint8) for table in tables):
         yield from (flat[at : at + BLOCK_BYTES].tobytes() for at in range(0, len(flat), BLOCK_BYTES))
-    for units in map(stored.units.__getitem__, row_blocks(size, dim)):
+    for units in map(stored.units.__getitem__, file_blocks(size, dim)):
         yield as_bytes(units / np.abs(units).max(axis=1, keepdims=True).clip(1e-9)).tobytes()
 
 
@@ -113,7 +113,7 @@ def read(stream: io.BufferedReader, scratch: Path, limits: Limits) -> ModelFile:
         ngrams = NgramRows(scheme, buckets, PackedRows(tables.read("u1", rows, (dim + 1) // 2), steps, dim))
     blocks = (
         unit_rows(tables.read("i1", part.stop - part.start, dim)) * lengths[part]
-        for part in row_blocks(size, dim)
+        for part in file_blocks(size, dim)
     )
     vectors = spooled(blocks, dim, scratch)
     if tables.crc != int.from_bytes(read_exactly(stream, 4), "little"):

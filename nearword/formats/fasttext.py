@@ -18,8 +18,8 @@ from nearword.formats.model_file import (
     ModelFile,
     check_shape,
     check_size,
+    file_blocks,
     read_exactly,
-    row_blocks,
     spooled,
     vector_blocks,
 )
@@ -92,7 +92,7 @@ def read(stream: io.BufferedReader, scratch: Path, limits: Limits) -> ModelFile:
     if header.buckets and header.max_n >= max(1, header.min_n):
         scheme = NgramScheme(max(1, header.min_n), header.max_n, header.buckets)
         ngrams = NgramRows(scheme, np.arange(header.buckets, dtype=np.int32), rows)
-        for part in row_blocks(*vectors.shape):
+        for part in file_blocks(*vectors.shape):
             sums, sizes = ngrams.sums([word.decode(errors="surrogateescape") for word in words[part]])
             vectors[part] = (vectors[part] + sums) / (sizes[:, None] + 1)
     algorithms = ("fasttext-cbow", "fasttext") if ngrams else ("cbow", "skipgram")
@@ -115,7 +115,7 @@ def write(stored: StoredModel, words: Sequence[str]) -> Iterator[bytes]:
         scheme = ngrams.scheme
         header = header._replace(min_n=scheme.min_n, max_n=scheme.max_n, buckets=scheme.buckets)
     yield _HEADER.pack(*header)
-    for part in row_blocks(size, dim):
+    for part in file_blocks(size, dim):
         entries = zip(words[part], stored.counts[part].tolist(), strict=True)
         yield b"".join(word.encode() + b"\0" + _ENTRY.pack(count, 0) for word, count in entries)
 
@@ -129,7 +129,7 @@ def write(stored: StoredModel, words: Sequence[str]) -> Iterator[bytes]:
         yield from _every_bucket(ngrams)
 
     yield _MATRIX.pack(False, size, dim)  # the trained output rows do not fit the published vectors
-    for part in row_blocks(size, dim):
+    for part in file_blocks(size, dim):
         yield bytes(4 * dim * (part.stop - part.start))
 
 
@@ -195,13 +195,13 @@ def _check(header: _Header, limits: Limits) -> None:
 
 
 def _table(stream: io.BufferedReader, rows: int, dim: int, scratch: Path) -> Floats:
-    blocks = (read_exactly(stream, 4 * dim * (part.stop - part.start)) for part in row_blocks(rows, dim))
+    blocks = (read_exactly(stream, 4 * dim * (part.stop - part.start)) for part in file_blocks(rows, dim))
     return spooled((np.frombuffer(block, np.float32).reshape(-1, dim) for block in blocks), dim, scratch)
 
 
 def _every_bucket(ngrams: NgramRows) -> Iterator[bytes]:
     dim = ngrams.rows.shape[1]
-    for part in row_blocks(ngrams.scheme.buckets, dim):
+    for part in file_blocks(ngrams.scheme.buckets, dim):
         held = slice(*np.searchsorted(ngrams.buckets, np.array([part.start, part.stop], np.int32)))
         rows = np.zeros((part.stop - part.start, dim), np.float32)
         rows[ngrams.buckets[held] - part.start] = ngrams.rows[held]

@@ -12,7 +12,7 @@ from nearword.corpus.reading.archives import CorpusFile, Unpacker
 from nearword.embeddings import Embeddings, TrainedTables
 from nearword.errors import InvalidInput
 from nearword.formats import compact, fasttext, word2vec
-from nearword.formats.model_file import BLOCK_BYTES, Malformed, ModelFile, row_blocks, spooled
+from nearword.formats.model_file import BLOCK_BYTES, Malformed, ModelFile, file_blocks, spooled
 from nearword.limits import Limits
 from nearword.progress import Progress
 from nearword.search.building.unindexed import UnindexedModel
@@ -86,7 +86,7 @@ def _embeddings(content: ModelFile, ids: dict[str, int], scratch: Path) -> Embed
     # Files list the commonest word first, so Zipf's law gives fair counts.
     counts = 10 * size // np.arange(1, size + 1) if content.counts is None else content.counts[kept]
     if content.outputs is not None:
-        inputs = spooled((vectors[part] for part in row_blocks(size, dim)), dim, scratch)
+        inputs = spooled((vectors[part] for part in file_blocks(size, dim)), dim, scratch)
         unchanged = np.eye(dim, dtype=np.float32)
         trained = TrainedTables(inputs, _compacted(content.outputs, kept), unchanged)
     return Embeddings(list(ids), counts, vectors, content.ngrams, trained)
@@ -95,6 +95,6 @@ def _embeddings(content: ModelFile, ids: dict[str, int], scratch: Path) -> Embed
 def _compacted(table: Floats, kept: NDArray[np.intp]) -> Floats:
     """The rows `kept`, which ascend, moved up in place."""
     if len(kept) < len(table):
-        for part in row_blocks(len(kept), table.shape[1]):
+        for part in file_blocks(len(kept), table.shape[1]):
             table[part] = table[kept[part]]
     return table[: len(kept)]

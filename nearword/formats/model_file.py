@@ -13,6 +13,7 @@ from nearword.arrays import Counts, Floats
 from nearword.embeddings import NgramRows
 from nearword.errors import TooLarge
 from nearword.limits import Limits
+from nearword.linalg import row_blocks
 from nearword.model.stored import StoredModel
 from nearword.text.tokenizer import Tokenizer
 
@@ -63,14 +64,13 @@ def spooled(blocks: Iterator[Floats], dim: int, scratch: Path) -> Floats:
         return np.asarray(np.memmap(file, np.float32, "r+", shape=(rows, dim)))
 
 
-def row_blocks(rows: int, dim: int) -> Iterator[slice]:
-    step = max(1, BLOCK_BYTES // (4 * max(dim, 64)))
-    return (slice(at, min(at + step, rows)) for at in range(0, rows, step))
+def file_blocks(rows: int, dim: int) -> Iterator[slice]:
+    return row_blocks(rows, max(1, BLOCK_BYTES // (4 * max(dim, 64))))
 
 
 def vector_blocks(stored: StoredModel) -> Iterator[tuple[slice, Floats]]:
     """The model's vectors at their own lengths."""
-    for part in row_blocks(*stored.units.shape):
+    for part in file_blocks(*stored.units.shape):
         yield part, stored.units[part] * stored.lengths[part, None]
 
 

@@ -60,14 +60,11 @@ class StoredModel:
         held = embeddings.words[: int(np.count_nonzero(counts))]
         lengths = lengths_of(vectors)
         _check_finite(lengths)
-        (words, spelling), (units, (ngrams, whole)) = together(
+        units = read_only(np.divide(vectors, np.where(lengths > 0, lengths, 1)[:, None], dtype=np.float32))
+        (words, spelling), (ngrams, whole) = together(
             lambda: (Vocabulary.of(embeddings.words), SpellingIndex.of(held)),
-            lambda: (
-                np.divide(vectors, np.where(lengths > 0, lengths, 1)[:, None], dtype=np.float32),
-                _served_and_whole(embeddings, "imported" in origin),
-            ),
+            lambda: _served_and_whole(embeddings, "imported" in origin),
         )
-        units = read_only(units)
         return cls(
             words,
             counts,

@@ -10,10 +10,10 @@ F = TypeVar("F", bound=Callable[..., Any])
 _MOST = 1 << 14
 
 
-def cached(method: F) -> F:
+def cached(method: F, most: int | None = _MOST) -> F:
     """Holds the object weakly.
 
     A cycle would keep a replaced version's files mapped until it was collected.
     """
     assert isinstance(method, MethodType)
-    return cast(F, lru_cache(_MOST)(MethodType(method.__func__, proxy(method.__self__))))
+    return cast(F, lru_cache(most)(MethodType(method.__func__, proxy(method.__self__))))

@@ -162,9 +162,8 @@ class Expander:
     def _respelt(self, read: _Read, asked: str) -> _Read:
         if read.typed in self._lists.protected or self._stored.is_of_items:
             return read
-        if not (spellings := self._lists.allowed(read.typed, self._sizes.spellings(asked))) or spellings == [
-            read.meant
-        ]:
+        spellings = self._lists.allowed(read.typed, self._sizes.spellings(asked))
+        if not spellings or spellings == [read.meant]:
             return read
         is_kept = not has_digit(asked) and (read.meant in spellings or " " in read.meant)
         meant = read.meant if is_kept else spellings[0]

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from nearword.arrays import Counts, Floats
+from nearword.arrays import Counts, Doubles, Floats, Longs
 from nearword.choices import Source
 from nearword.jit import compiled
 from nearword.model.index.search import Neighbours, exact_search
@@ -165,15 +165,15 @@ def _rounded(cosine: float) -> float:
 
 @compiled()
 def _kept(
-    ids: Counts,
+    ids: Longs,
     scores: Floats,
-    left_out: Counts,
+    left_out: Longs,
     k: int,
     status: NDArray[np.int8],
     counts: Counts,
     min_count: int,
     min_score: float,
-) -> tuple[Counts, NDArray[np.float64], Counts, NDArray[np.bool_]]:
+) -> tuple[Longs, Doubles, Longs, NDArray[np.bool_]]:
     """The ids and rounded scores that pass, each row's end among them, and whether its search could go on."""
     kept, values, size = np.empty(ids.size, np.int64), np.empty(ids.size), 0
     ends, has_more = np.empty(len(ids), np.int64), np.zeros(len(ids), np.bool_)

@@ -16,6 +16,7 @@ from nearword.search.building.clicks import Stems, learn_from_clicks
 from nearword.search.building.log_statistics import MOST_QUERIES, LogStatistics, Synonym
 from nearword.search.building.text_table import passages_of
 from nearword.search.building.unindexed import UnindexedModel
+from nearword.search.caching import cached
 from nearword.search_logs.reading import Logs
 from nearword.text.codes import parts_of
 from nearword.text.languages import LISTED_ZIPF, REAL_WORD_ZIPF
@@ -83,22 +84,16 @@ class _Stemmer:
     def __init__(self, model: Model) -> None:
         self._stored, self._tables = model.stored, model.tables
         self.spellings = defaultdict[str, dict[str, None]](dict)
-        self._by_text, self._by_token = dict[str, Stems](), dict[str, list[str]]()
-        self._commonest: dict[str, str] = {}
+        self.stems, self.commonest = cached(self._stems, None), cached(self._commonest, None)
+        self._of_token = cached(self._stem_token, None)
 
-    def stems(self, text: str) -> Stems:
-        if text not in self._by_text:
-            tokens = self._stored.tokenizer.split(text)
-            for token in tokens:
-                if token not in self._by_token:
-                    self._by_token[token] = self._stem_token(token)
-            self._by_text[text] = frozenset(stem for token in tokens for stem in self._by_token[token])
-        return self._by_text[text]
+    def _stems(self, text: str) -> Stems:
+        return frozenset(
+            stem for token in self._stored.tokenizer.split(text) for stem in self._of_token(token)
+        )
 
-    def commonest(self, stem: str) -> str:
-        if stem not in self._commonest:
-            self._commonest[stem] = max(self.spellings[stem], key=self._tables.words.count)
-        return self._commonest[stem]
+    def _commonest(self, stem: str) -> str:
+        return max(self.spellings[stem], key=self._tables.words.count)
 
     def _stem_token(self, token: str) -> list[str]:
         parts = [part for part in parts_of(token) if part]

@@ -57,7 +57,7 @@ RECORDS = [{"id": f"p{at}", "text": text} for at, text in enumerate(TITLES)]
 
 
 def clicks():
-    """LogStatistics ask for a quality and a product, by their own word for it."""
+    """Shoppers ask for a quality and a product, by their own word for it."""
     for record in RECORDS[:1500]:
         *_, quality, product = record["text"].split()
         yield {"query": f"{quality} {SHOPPERS_WORDS.get(product, product)}", "id": record["id"]}

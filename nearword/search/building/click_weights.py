@@ -1,6 +1,6 @@
 """Learns from clicks how much a word's rarity and burstiness should count in a query.
 
-BM25 lets a query's rarest word decide. LogStatistics mostly want every word, so their clicks flatten that.
+BM25 lets a query's rarest word decide. Shoppers mostly want every word, so their clicks flatten that.
 """
 
 from collections.abc import Iterable, Mapping

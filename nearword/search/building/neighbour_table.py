@@ -58,11 +58,8 @@ def neighbour_table(stored: StoredModel) -> NeighbourTable:
     bonuses -= _GRAMMAR_PENALTY * is_grammar[words]
     if Adjacent in stored.parts:
         bonuses -= _BOUND_PENALTY * _boundness(stored, ~is_grammar)[words]
-    rounded, projection, codes = (
-        as_bytes(rows),
-        np.zeros((rows.shape[1], 0), np.float32),
-        np.zeros(0, np.uint8),
-    )
+    rounded = as_bytes(rows)  # before they are scaled in place
+    projection, codes = np.zeros((rows.shape[1], 0), np.float32), np.zeros(0, np.uint8)
     if len(words) > _SCANNED_UP_TO:
         scales = np.sqrt(block_weights(transform, usage))
         rows *= scales

@@ -140,10 +140,8 @@ class Corrector:
 
     def _retyped(self, query: str, spans: list[Span]) -> Iterator[Edge]:
         """Words in the wrong keyboard layout, where some letters come out as punctuation."""
-        stretches, starts = (
-            [keys.span() for keys in _KEYSTROKES.finditer(query)],
-            [span.start for span in spans],
-        )
+        stretches = [keys.span() for keys in _KEYSTROKES.finditer(query)]
+        starts = [span.start for span in spans]
         for start, end in [*stretches, *(span[1:] for span in spans if not span.token.isascii())]:
             first, last = bisect_left(starts, start), bisect_left(starts, end)
             if first == last or spans[last - 1].end > end or (first and spans[first - 1].end > start):
