@@ -24,6 +24,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 REORDERED_SUMS = {"reassoc", "contract"}  # for `fastmath`: lets a dot product run in vector registers
 _ROOT = Path(__file__).parents[1]
 _IMPORT = re.compile(r"^from (nearword[\w.]*) import (\([^)]*|.*)", re.MULTILINE)
+_CACHED: list[Any] = []
 
 
 def compiled(**options: Any) -> Callable[[F], F]:
@@ -33,9 +34,17 @@ def compiled(**options: Any) -> Callable[[F], F]:
         dispatcher = njit(nogil=True, **options)(function)
         with suppress(RuntimeError):  # no folder at all can be written, so each process compiles
             dispatcher._cache = _Cache(function)
+            _CACHED.append(dispatcher)
         return cast(F, dispatcher)
 
     return compile_lazily
+
+
+def load_cached() -> None:
+    """Loads all the code that is on disk for the functions imported so far. It compiles and runs none."""
+    for dispatcher in _CACHED:
+        for signature in dispatcher._cache.signatures(dispatcher.targetctx):
+            dispatcher.compile(signature)
 
 
 def read_only(array: NDArray[Any]) -> NDArray[Any]:
@@ -69,6 +78,11 @@ class _Cache(FunctionCache):
         self._built = IndexDataCacheFile(
             str(source.with_name("__pycache__")), self._impl.filename_base, stamp
         )
+
+    def signatures(self, context: Any) -> list[Any]:
+        """Those that were compiled from this source, for this processor."""
+        keys = self._cache_file._load_index() | self._built._load_index()
+        return [key[0] for key in keys if key == self._index_key(key[0], context.codegen())]
 
     def _load_overload(self, signature: Any, context: Any) -> Any:
         key = self._index_key(signature, context.codegen())

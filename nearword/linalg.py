@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from nearword.arrays import Floats
-from nearword.jit import REORDERED_SUMS, compiled
+from nearword.arrays import Floats, Ids
+from nearword.jit import compiled
+from nearword.row_ops import dot
 
 _MEASURED_ROWS = 200_000
 _BLOCK = 2048  # rows
@@ -97,12 +98,9 @@ def as_bytes(rows: Floats) -> NDArray[np.int8]:
     return result
 
 
-@compiled(fastmath=REORDERED_SUMS)
-def pair_products(rows: NDArray[Any], pairs: NDArray[np.int32]) -> Floats:
-    products = np.zeros(len(pairs), np.float32)
+@compiled()
+def pair_products(rows: NDArray[Any], pairs: Ids) -> Floats:
+    products = np.empty(len(pairs), np.float32)
     for at, (a, b) in enumerate(pairs):
-        total = np.float32(0)
-        for column in range(rows.shape[1]):
-            total += np.float32(rows[a, column]) * np.float32(rows[b, column])
-        products[at] = total
+        products[at] = dot(rows[a], rows[b])
     return products

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from nearword.arrays import Floats
 from nearword.intrinsics import prefetch
 from nearword.jit import REORDERED_SUMS, compiled, read_only
+from nearword.row_ops import dot
 
 _STEP = 0.335  # of a row's root mean square; the best for 16 even levels of a normal distribution
 
@@ -39,10 +40,8 @@ def _packed(rows: Floats, ids: NDArray[np.intp]) -> tuple[NDArray[np.uint8], Flo
     codes, steps = np.empty((len(ids), (width + 1) // 2), np.uint8), np.empty(len(ids), np.float32)
     levels = np.zeros(2 * codes.shape[1], np.uint8)
     for at, id in enumerate(ids):
-        row, square = rows[id], np.float32(0)
-        for column in range(width):
-            square += row[column] * row[column]
-        steps[at] = _STEP * np.sqrt(square / width)
+        row = rows[id]
+        steps[at] = _STEP * np.sqrt(dot(row, row) / width)
         scale = np.float32(1) / max(steps[at], np.float32(1e-30))
         for column in range(width):
             levels[column] = min(max(row[column] * scale + np.float32(8), np.float32(0)), np.float32(15))

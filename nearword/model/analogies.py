@@ -6,6 +6,7 @@ from nearword.arrays import Floats
 from nearword.choices import AnalogyMethod
 from nearword.jit import REORDERED_SUMS, compiled
 from nearword.model.index.search import Index, Neighbours, best_of
+from nearword.row_ops import dot
 
 
 def analogies(index: Index, given: Floats, k: int, method: AnalogyMethod) -> Neighbours:
@@ -23,9 +24,7 @@ def _cos_mul(vectors: Floats, given: Floats) -> Floats:
     """3CosMul for every word, in one pass over the table."""
     scores = np.empty(len(vectors), np.float32)
     for word in range(len(vectors)):
-        a = b = c = np.float32(1)
-        for column in range(vectors.shape[1]):
-            value = vectors[word, column]
-            a, b, c = a + value * given[0, column], b + value * given[1, column], c + value * given[2, column]
+        row = vectors[word]
+        a, b, c = 1 + dot(row, given[0]), 1 + dot(row, given[1]), 1 + dot(row, given[2])
         scores[word] = b * c / (2 * a + 4e-6)
     return scores

@@ -18,10 +18,11 @@ from nearword.jit import REORDERED_SUMS, compiled
 from nearword.model.index.search import Neighbours, insert, no_neighbours
 from nearword.model.parts import NeighbourTable, Usage
 from nearword.model.stored import StoredModel
+from nearword.row_ops import add_row, dot
 from nearword.text.forms import Forms
 
 _BLOCK_WEIGHTS = (1, 1, 0.6, 2.5)  # the vector, then the blocks of `Usage`
-_CANDIDATES, _CANDIDATES_PER_RESULT = 24, 4
+_CANDIDATES, _CANDIDATES_PER_RESULT = 18, 3
 _HELD_IN, _SAME_START = 0.04, 0.15  # what a look-alike loses
 _BATCH = 256
 UNSEEN, UNSEEN_CODE = -1, -2  # stand for an id
@@ -52,6 +53,8 @@ class NeighbourSearch:
         )
         self._weights = block_weights(self._table.whitening, self._usage)
         self._codes = faiss.deserialize_index(self._table.codes) if len(self._table.codes) else None
+        if self._codes:  # the codes are the same for any metric
+            self._codes.metric_type = faiss.METRIC_INNER_PRODUCT
 
     def search(self, ids: Sequence[int], units: Floats, k: int, min_count: int = 0) -> Neighbours:
         """Up to k words for each, the best first, and then -1."""
@@ -88,36 +91,40 @@ def _queries(
     width, indexed = table.whitening.shape[1], table.projection.shape[1]
     queries = np.zeros((len(ids), len(weights)), np.float32)
     projected = np.zeros((len(ids), (indexed + 2) // 2 * 2), np.float32)
-    for at, query in enumerate(queries):
-        query[:width] = table.whitening[-1]
-        _add_product(query, units[at], table.whitening)
-        query /= max(np.sqrt(np.sum(query * query)), 1e-9)
-        if ids[at] >= 0:
-            query[width:] = usage[ids[at]] / np.float32(127)
+    row, weighted = np.empty_like(weights), np.empty_like(weights)
+    for at, word in enumerate(ids):
+        query, row[:] = queries[at], 0
+        add_row(row, 1, table.whitening[-1])
+        _add_product(row, units[at], table.whitening)
+        add_row(query, 1 / max(np.sqrt(dot(row, row)), 1e-9), row)
+        if word >= 0:
+            add_row(query[width:], 1 / 127, usage[word])
         # A word that lacks some blocks is judged by the others.
-        held = max(np.sum(query * query * weights), 1e-9)
-        row = np.searchsorted(table.words, families[max(ids[at], 0)])
-        if ids[at] >= 0 and row < len(table.words) and table.words[row] == families[ids[at]]:
-            query += table.rows[row] / np.float32(127)  # its other forms say more of it
-        query /= np.sqrt(held * max(np.sum(query * query * weights), 1e-9))
-        _add_product(projected[at], query, table.projection)
-        projected[at, indexed] = 1
-        query *= weights / np.float32(127)
+        held = _weighted_square(query, weights, weighted)
+        family = np.searchsorted(table.words, families[max(word, 0)])
+        if word >= 0 and family < len(table.words) and table.words[family] == families[word]:
+            add_row(query, 1 / 127, table.rows[family])  # its other forms say more of it
+        scale = 1 / np.sqrt(held * _weighted_square(query, weights, weighted))
+        row[:] = 0
+        add_row(row, scale, query)
+        _add_product(projected[at], row, table.projection)
+        projected[at, indexed], query[:] = 1, 0
+        add_row(query, scale / 127, weighted)
     return queries, projected
 
 
 @_step
+def _weighted_square(query: Floats, weights: Floats, weighted: Floats) -> float:
+    """Leaves query * weights in `weighted`."""
+    for at in range(len(query)):
+        weighted[at] = query[at] * weights[at]
+    return float(max(dot(query, weighted), 1e-9))
+
+
+@_step
 def _add_product(target: Floats, vector: Floats, matrix: Floats) -> None:
-    """Four rows at a time, so that the target is read and written less."""
-    whole = len(vector) // 4 * 4
-    for row in range(0, whole, 4):
-        a, b, c, d = vector[row], vector[row + 1], vector[row + 2], vector[row + 3]
-        rows = matrix[row : row + 4]
-        for at in range(matrix.shape[1]):
-            target[at] += a * rows[0, at] + b * rows[1, at] + c * rows[2, at] + d * rows[3, at]
-    for row in range(whole, len(vector)):
-        for at in range(matrix.shape[1]):
-            target[at] += vector[row] * matrix[row, at]
+    for row in range(len(vector)):
+        add_row(target, vector[row], matrix[row])
 
 
 @compiled(fastmath=REORDERED_SUMS, _nrt=False)  # or each slice of an array would count a reference
@@ -134,17 +141,25 @@ def _rank(
 ) -> None:
     width = table.whitening.shape[1]
     usage_share = 1 - weights[0]
-    for at, query in enumerate(queries):
-        word, own = ids[at], _spelling(words, max(ids[at], 0))
-        _prefetch_candidates(candidates[at], table, words)
+    for at, word in enumerate(ids):
+        query, own = queries[at], _spelling(words, max(word, 0))
+        if not at:
+            for row in candidates[0]:
+                _prefetch_row(row, table)
+        for row in candidates[at]:
+            prefetch(words.starts, table.words[row])
+            prefetch(words.counts, table.words[row])
+        for row in candidates[at]:
+            prefetch(words.text, words.starts[table.words[row]])
         for proposed in (candidates.shape[1], len(table.words)):  # if too few are left, try them all
             if found[at, -1] >= 0:
                 break
             found[at], scores[at] = -1, -np.inf
             for turn in range(proposed):
                 row = candidates[at, turn] if proposed < len(table.words) else turn
-                by_use = _dot(query[width:], table.rows[row, width:])
-                score = _dot(query[:width], table.rows[row, :width]) + by_use + table.bonuses[row]
+                if turn < candidates.shape[1] and at + 1 < len(queries):
+                    _prefetch_row(candidates[at + 1, turn], table)
+                score = dot(query, table.rows[row]) + table.bonuses[row]
                 other = table.words[row]
                 if score <= scores[at, -1] or words.counts[other] < min_count:
                     continue
@@ -155,6 +170,7 @@ def _rank(
                     penalty = _likeness(own, spelling)
                     if penalty:
                         if usage_share > 1e-3:
+                            by_use = dot(query[width:], table.rows[row, width:])
                             score = min(score, by_use / usage_share + table.bonuses[row])
                         score -= penalty
                 elif word == UNSEEN and (len(spelling) == 1 or _has_digit(spelling)):
@@ -164,31 +180,17 @@ def _rank(
 
 
 @_step
-def _prefetch_candidates(rows: NDArray[np.int64], table: NeighbourTable, words: _Words) -> None:
+def _prefetch_row(row: int, table: NeighbourTable) -> None:
     width = table.rows.shape[1]
-    for row in rows:
-        prefetch(table.words, row)
-        prefetch(table.bonuses, row)
-    for row in rows:
-        prefetch(words.starts, table.words[row])
-        prefetch(words.counts, table.words[row])
-        for column in range(0, width + CACHE_LINE - 1, CACHE_LINE):
-            prefetch(table.rows, row * width + column)
-    for row in rows:
-        prefetch(words.text, words.starts[table.words[row]])
+    prefetch(table.words, row)
+    prefetch(table.bonuses, row)
+    for column in range(0, width + CACHE_LINE - 1, CACHE_LINE):
+        prefetch(table.rows, row * width + column)
 
 
 @njit(inline="always")
 def _spelling(words: _Words, word: int) -> Text:
     return words.text[words.starts[word] : words.starts[word + 1]]
-
-
-@_step
-def _dot(query: Floats, row: NDArray[np.int8]) -> float:
-    total = np.float32(0)
-    for column in range(len(query)):
-        total += query[column] * np.float32(row[column])
-    return float(total)
 
 
 @_step

@@ -16,6 +16,7 @@ from nearword.jit import compiled
 from nearword.limits import Limits
 from nearword.linalg import unit_rows
 from nearword.model.parts import TextTable
+from nearword.row_ops import add_row, dot
 from nearword.search.caching import cached
 from nearword.search.resolve import Resolver
 from nearword.search.words import Words
@@ -181,7 +182,7 @@ def _signs(seeds: NDArray[np.uint64], width: int) -> Floats:
 @compiled()
 def _add_rows(rows: Floats, owners: NDArray[np.intp], added: Floats) -> None:
     for at, owner in enumerate(owners):
-        rows[owner] += added[at]
+        add_row(rows[owner], 1, added[at])
 
 
 @compiled(fastmath=True)
@@ -190,26 +191,20 @@ def _pool(
 ) -> tuple[Floats, Floats]:
     """`sequence` holds the texts' tokens, with a BREAK after each text."""
     vectors, shares = np.zeros((texts, rows.shape[1]), np.float32), np.zeros(texts, np.float32)
+    total = np.empty(rows.shape[1], np.float32)
     times, start, text = np.zeros(len(rows), np.int32), 0, 0
     for end, token in enumerate(sequence):
         if token != BREAK:
             times[token] += 1
             shares[text] += known[token]
             continue
-        vector, square = vectors[text], np.float32(0)
-        for token in sequence[start:end]:
-            count = times[token]
+        total[:] = 0
+        for word in sequence[start:end]:
+            count = float(times[word])
             if count:
-                weight, row = (
-                    np.float32(1 + np.log(count) if damps_repeats and count > 1 else count),
-                    rows[token],
-                )
-                for column in range(len(vector)):
-                    vector[column] += weight * row[column]
-                times[token] = 0
-        for value in vector:
-            square += value * value
-        vector *= np.float32(1) / max(np.sqrt(square), np.float32(1e-20))
+                add_row(total, 1 + np.log(count) if damps_repeats and count > 1 else count, rows[word])
+                times[word] = 0
+        add_row(vectors[text], 1 / max(np.sqrt(dot(total, total)), 1e-20), total)
         shares[text] /= max(end - start, 1)
         start, text = end + 1, text + 1
     return vectors, shares

@@ -15,8 +15,8 @@ _AFTER_NFKC = {"ё": "е", "Ё": "Е", "i\u0307": "i", "’": "'", "‘": "'", "
 _INVISIBLE = re.compile("[\xad\u034f\u061c\u200c-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff]")
 # Thai, Lao, Myanmar, Khmer, kana and Han.
 _UNSPACED = re.compile(
-    "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005-\u3007\u3041-\u30ff\u31f0-\u31ff\u3400-\u4dbf"
-    "\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003ffff]+"
+    "([\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005-\u3007\u3041-\u30ff\u31f0-\u31ff\u3400-\u4dbf"
+    "\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003ffff]+)"
 )
 WORD_OR_NEWLINE = regex.compile(
     r"""
@@ -50,16 +50,16 @@ def spaced(normal: str) -> str:
 
 def segmented(normal: str) -> str:
     """With spaces between the words of scripts that are written without them."""
-    return _UNSPACED.sub(_words_of, normal)
+    parts = _UNSPACED.split(normal)
+    if runs := parts[1::2]:
+        from icu4py.breakers import WordBreaker  # loaded only by text that needs it
+
+        # ICU begins afresh after a line end, and one call costs far less than many.
+        parts[1::2] = " ".join(["", *WordBreaker("\n".join(runs), ""), ""]).split("\n")
+    return "".join(parts)
 
 
 def _replaced(text: str, replacements: dict[str, str]) -> str:
     for old, new in replacements.items():  # many times faster than str.translate
         text = text.replace(old, new)
     return text
-
-
-def _words_of(run: re.Match[str]) -> str:
-    from icu4py.breakers import WordBreaker  # loaded only by text that needs it
-
-    return f" {' '.join(WordBreaker(run[0], ''))} "

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from nearword.arrays import Counts, Floats, Ids
 from nearword.jit import compiled
+from nearword.row_ops import add_row
 from nearword.text.ngrams import NgramScheme
 
 
@@ -96,13 +97,11 @@ def _renumbered(hashed: Ids) -> tuple[Ids, Ids]:
     return used, numbers[hashed]
 
 
-@compiled(fastmath=True)
+@compiled()
 def mean_vectors(bags: Bags, table: Floats, count: int) -> Floats:
     """The mean of the rows of each of the first `count` bags."""
     vectors = np.zeros((count, table.shape[1]), np.float32)
     for word in range(count):
         for at in range(bags.starts[word], bags.starts[word + 1]):
-            row, weight = table[bags.rows[at]], bags.weights[at] / bags.gains[word]
-            for column in range(len(row)):
-                vectors[word, column] += weight * row[column]
+            add_row(vectors[word], bags.weights[at] / bags.gains[word], table[bags.rows[at]])
     return vectors

@@ -9,10 +9,11 @@ import pytest
 import torch
 from numba import njit
 
+from nearword.options import Options
 from nearword.training.backend import new_table
 from nearword.training.cpu import simd
 from nearword.training.cpu.backend import CpuBackend
-from nearword.training.cuda.reference import START, STOP
+from nearword.training.cuda.reference import START, STOP, Reference
 from tests.support.reference import check_against_autograd
 
 ALGORITHMS = ["skipgram", "cbow", "fasttext", "fasttext-cbow"]
@@ -30,7 +31,7 @@ def test_one_step_is_the_exact_gradient_step(count, scale):
     hidden, outputs = new_table(6, 48), new_table(9, 48)
     hidden[:], outputs[:] = random.normal(0, scale, hidden.shape), random.normal(0, scale, outputs.shape)
     slots, gains = random.permutation(6)[:count], np.float32([1, 3, 1, 0.5])[:count]
-    targets, signs = np.array([4, 0, 7, 7, 4, 2]), np.float32([1, -1, -1, -1, 0, -1, 0, 0])
+    targets, signs = np.array([4, 0, 7, 8, 1, 2]), np.float32([1, -1, -1, -1, 0, -1, 0, 0])
     h, o = (torch.tensor(table, dtype=torch.float64, requires_grad=True) for table in (hidden, outputs))
     sign = torch.tensor(signs[:6])
     expected = -(torch.nn.functional.logsigmoid(h[slots] @ o[targets].T * sign) * sign.abs()).sum()
@@ -42,6 +43,27 @@ def test_one_step_is_the_exact_gradient_step(count, scale):
     assert loss == pytest.approx(expected.item(), rel=1e-4)
     np.testing.assert_allclose(hidden, (h - 0.1 * h.grad).detach(), atol=2e-5)
     np.testing.assert_allclose(outputs, (o - 0.1 * o.grad).detach(), atol=2e-5)
+
+
+def test_a_target_that_is_listed_twice_moves_twice():
+    hidden, outputs = new_table(1, 16), new_table(3, 16)
+    hidden[:] = 1
+    targets, signs = np.array([0, 1, 1, 2, 0, 0]), np.float32([1, -1, -1, -1, 0, 0, 0, 0])
+    tables = simd.as_table(hidden), simd.as_table(outputs)
+
+    step(tables[0], np.array([0]), np.float32([1]), tables[1], targets, signs, 0.1)
+
+    np.testing.assert_allclose(outputs[:, 0], [0.05, -0.1, -0.05], atol=1e-5)
+
+
+@pytest.mark.parametrize("window", [1, 5, 20])
+@pytest.mark.parametrize("negative", [3, 5, 11, 30])
+def test_no_skip_gram_input_meets_one_draw_twice(window, negative):
+    task = Reference(Options(algorithm="skipgram", window=window, negative=negative), np.int32([0, 1])).task
+    recipe = CpuBackend(replace(task, outputs=new_table(20_000, 100)))._recipe
+    draws = np.arange(2 * window + 1)[:, None] * recipe.fresh + recipe.offsets
+    assert recipe.fresh < negative
+    assert len(np.unique(draws)) == draws.size
 
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)

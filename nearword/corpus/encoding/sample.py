@@ -34,10 +34,14 @@ def uses_in(tokens: Ids, words: int) -> NDArray[np.int64]:
     return uses[1:]
 
 
+@compiled()
 def renumbered(tokens: Ids, new_ids: NDArray[np.intp]) -> Ids:
     """In another model's ids, without the words whose new id is -1."""
-    ids = np.append(new_ids, BREAK).astype(np.int32)[tokens]
-    return ids[(ids >= 0) | (tokens == BREAK)]
+    ids, size = np.empty(len(tokens), np.int32), 0
+    for token in tokens:
+        ids[size] = BREAK if token == BREAK else new_ids[token]
+        size += (ids[size] >= 0) | (token == BREAK)
+    return ids[:size]
 
 
 @compiled()

@@ -154,6 +154,4 @@ class Reader:
     def _lines(self, texts: list[str]) -> bytes:
         if not self.options.items:
             texts = markup.each_without_markup(texts)
-        if (text := "\n".join([*texts, ""])).count("\n") > len(texts):
-            text = "\n".join([*(each.replace("\n", " ") for each in texts), ""])
-        return text.encode(errors="replace")
+        return "\n".join([*(text.replace("\n", " ") for text in texts), ""]).encode(errors="replace")

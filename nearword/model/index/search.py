@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from nearword.arrays import Floats
 from nearword.jit import REORDERED_SUMS, compiled
+from nearword.row_ops import dot
 
 TUNED_K = 11  # ten neighbours and the word itself
 _BATCH = 256
@@ -92,9 +93,7 @@ def rank(
         for word in candidates[query]:
             if word < 0:
                 break
-            score = np.float32(0)
-            for column in range(vectors.shape[1]):
-                score += vectors[word, column] * queries[query, column]
+            score = dot(vectors[word], queries[query])
             if score > scores[query, k - 1] and word not in ids[query]:  # two clusters may offer it
                 insert(ids[query], scores[query], word, score)
         if scores[query, k - 1] == -np.inf:

@@ -12,11 +12,12 @@ from scipy import sparse
 
 from nearword.arrays import Floats, Ids
 from nearword.corpus.encoding.sample import uses_in
-from nearword.jit import REORDERED_SUMS, compiled
+from nearword.jit import compiled
 from nearword.linalg import as_bytes, count_weights, principal_axes, whitened, whitening
 from nearword.model.index.codes import flat_codes
 from nearword.model.parts import OFFERED, Adjacent, Lexicon, NeighbourTable, Sample, Usage
 from nearword.model.stored import StoredModel
+from nearword.row_ops import add_row, dot
 from nearword.search.building.usage import VECTOR_POWER, WIDEST
 from nearword.search.neighbours import block_weights
 from nearword.text.forms import MOST_WORDS, Forms
@@ -42,7 +43,7 @@ def neighbour_table(stored: StoredModel) -> NeighbourTable:
 
     transform = whitening(stored.units[:size], counts, VECTOR_POWER, WIDEST)
     members = sparse.csr_array((np.sqrt(counts, dtype=np.float32), (families, np.arange(size))), (size, size))
-    rows = np.empty((len(words), transform.shape[1] + usage.vectors.shape[1]), np.float32)
+    rows = np.zeros((len(words), transform.shape[1] + usage.vectors.shape[1]), np.float32)
     family_rows = partial(_family_rows, words, members.indptr, members.indices, members.data)
     family_rows(whitened(stored.units[:size], transform), 0, transform.shape[1], rows, 0)
     for start, end in pairwise([0, *usage.widths.cumsum().tolist()]):
@@ -72,7 +73,7 @@ def neighbour_table(stored: StoredModel) -> NeighbourTable:
     return NeighbourTable(words, rounded, bonuses.astype(np.float32), transform, projection, codes)
 
 
-@compiled(fastmath=REORDERED_SUMS)
+@compiled()
 def _family_rows(
     words: Ids,
     starts: Ids,
@@ -84,32 +85,20 @@ def _family_rows(
     rows: Floats,
     first: int,
 ) -> None:
-    """Writes each word's table[start:end], turned towards its family's, into `rows` from column `first`."""
-    own, family = np.empty((2, end - start), np.float32)
+    """Adds each word's table[start:end], turned towards its family's, to `rows` from column `first`."""
+    own, family = np.empty(end - start, np.float32), np.empty(end - start, np.float32)
     for at, word in enumerate(words):
         own[:], family[:] = 0, 0
-        _add(own, table[word, start:end], np.float32(1))
         for member in range(starts[word], starts[word + 1]):
-            _add(family, table[members[member], start:end], weights[member])
-        own *= _inverse_length(own)
-        _add(own, family, np.float32(_FAMILY_SHARE) * _inverse_length(family))
-        own *= _inverse_length(own)
-        for column in range(len(own)):
-            rows[at, first + column] = own[column]
+            add_row(family, weights[member], table[members[member], start:end])
+        add_row(own, _inverse_length(table[word, start:end]), table[word, start:end])
+        add_row(own, _FAMILY_SHARE * _inverse_length(family), family)
+        add_row(rows[at, first:], _inverse_length(own), own)
 
 
-@njit(fastmath=REORDERED_SUMS)
-def _add(target: Floats, row: NDArray[Any], weight: np.float32) -> None:
-    for column in range(len(target)):
-        target[column] += weight * np.float32(row[column])
-
-
-@njit(fastmath=REORDERED_SUMS)
-def _inverse_length(row: Floats) -> np.float32:
-    square = np.float32(0)
-    for column in range(len(row)):
-        square += row[column] * row[column]
-    return np.float32(1) / max(np.sqrt(square), np.float32(1e-20))
+@njit
+def _inverse_length(row: NDArray[Any]) -> float:
+    return float(1 / max(np.sqrt(dot(row, row)), 1e-20))
 
 
 def _boundness(stored: StoredModel, is_content: NDArray[np.bool_]) -> Floats:

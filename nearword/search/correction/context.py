@@ -10,6 +10,7 @@ from nearword.arrays import Doubles, Ids, Longs
 from nearword.jit import compiled, read_only
 from nearword.model.parts import Adjacent, Nearby, PairCounts, Usage
 from nearword.model.stored import StoredModel
+from nearword.row_ops import dot
 from nearword.text.forms import Forms
 
 FEATURES = ("often adjacent", "seldom adjacent", "often nearby", "seldom nearby", "used alike")
@@ -106,11 +107,10 @@ def _add_features(context: Context, history: Longs, word: int, share: float, fou
     found[0 if beside > 0 else 1] += beside
     for other in history:
         if other >= 0:
-            near, alike = nearby_pmi(context, other, word), 0
-            for column in range(context.width if context.families[other] != context.families[word] else 0):
-                alike += np.int32(context.usage[other, column]) * context.usage[word, column]
+            near = nearby_pmi(context, other, word)
             found[2 if near > 0 else 3] += share * near
-            found[4] += share * alike / 127**2
+            if context.families[other] != context.families[word]:
+                found[4] += share * dot(context.usage[other, : context.width], context.usage[word]) / 127**2
 
 
 @compiled()

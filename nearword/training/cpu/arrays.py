@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nearword.jit import compiled
+from nearword.row_ops import add_row
 from nearword.training.arrays import Array
 
 
@@ -35,6 +36,4 @@ class NumpyArrays:
 @compiled()
 def _spread(target: Array, to: Array, source: Array, of: Array, weights: Array) -> None:
     for at in range(len(to)):
-        changed, added, weight = target[to[at]], source[of[at]], weights[at]
-        for column in range(len(changed)):
-            changed[column] += weight * added[column]
+        add_row(target[to[at]], weights[at], source[of[at]])

@@ -10,7 +10,7 @@ from nearword.training.sampling import ALWAYS
 
 _CHUNK_TOKENS = 1 << 16
 _CHUNKS_A_THREAD = 8  # at least, in an epoch, so that no thread waits long at its end
-_USES, _APART = 5, 2  # of one negative, and the positions between them
+_USES = 5  # of one negative
 _CACHED_BYTES = 1 << 20  # a smaller table is quick to reach anyway
 _HAND_OVERS = 60  # of a word in an epoch, at least
 _FEWEST_USES, _MOST_USES = 2, 32  # between them
@@ -26,8 +26,9 @@ class CpuBackend:
         self._tables = as_table(task.inputs), as_table(task.outputs)
         self._composed = _composed(task)
         self.sync()
-        # CBOW does little with a negative's row, so each one serves a few positions while it is cached.
-        uses = _USES if options.cbow and task.outputs.nbytes > _CACHED_BYTES else 1
+        # A negative serves a few positions while its row is cached. In skip-gram, no input meets it twice.
+        uses = _USES if task.outputs.nbytes > _CACHED_BYTES else 1
+        apart = 2 if options.cbow else 2 * options.window + 1
         fresh, negatives = -(-options.negative // uses), np.arange(options.negative)
         self._recipe = KernelOptions(
             words=task.words,
@@ -37,7 +38,7 @@ class CpuBackend:
             summed=options.combine == "sum",
             shrink_window=options.shrink_window,
             fresh=fresh,
-            offsets=negatives // fresh * _APART * fresh + negatives % fresh,
+            offsets=negatives // fresh * apart * fresh + negatives % fresh,
         )
 
     def train(self, tokens: Ids, first_rate: float, last_rate: float, seed: int) -> Loss:
@@ -51,22 +52,24 @@ class CpuBackend:
         options = self._task.options
         ring = 1 << (2 * options.window).bit_length()
         targets = -(-(options.negative + 1) // TARGETS) * TARGETS
+        drawn = int((AHEAD + 1) * self._recipe.fresh + self._recipe.offsets[-1])
         return Workspace(
             hidden=as_table(new_table(ring + 1, options.dim)),
             entered=as_table(new_table(ring, options.dim)),
             slots=np.zeros(ring, np.intp),
-            gains=np.zeros(ring, np.float32),
-            drawn=np.zeros(1 << ((AHEAD + _USES * _APART) * options.negative).bit_length(), np.intp),
+            gains=np.ones(ring, np.float32),
+            drawn=np.zeros(1 << drawn.bit_length(), np.intp),
             targets=np.zeros(targets, np.intp),
             signs=np.zeros(targets + 2, np.float32),
         )
 
 
 def _composed(task: TrainingTask) -> Composed:
+    if not task.options.subwords:
+        return Composed(as_table(task.inputs), as_table(task.inputs), np.zeros(0, np.int32))
     kept = task.counts * (task.sampling.keep[: task.words] / ALWAYS)
     uses = np.minimum(kept / max(_HAND_OVERS, task.tokens / _STALE_TOKENS), _MOST_USES)
     # Two threads may hand one change over twice, which a mean shrugs off and a sum does not.
-    is_worth_it = task.options.subwords and task.options.combine == "mean"
-    uses = uses[: np.count_nonzero(uses >= _FEWEST_USES) * is_worth_it]
+    uses = uses[: np.count_nonzero(uses >= _FEWEST_USES) * (task.options.combine == "mean")]
     vectors, handed = (as_table(new_table(len(uses), task.options.dim)) for _ in range(2))
     return Composed(vectors, handed, (ALWAYS / uses).astype(np.int32))

@@ -49,7 +49,7 @@ class KernelOptions(NamedTuple):
 
 class Composed(NamedTuple):
     """The commonest words' vectors, which are trained in place of their many rows, and now and then hand
-    their change over to them.
+    their change over to them. Without n-grams, they are the rows themselves, and there are no `chances`.
     """
 
     vectors: Table
@@ -63,7 +63,7 @@ class Workspace(NamedTuple):
     hidden: Table  # the ring, and then CBOW's combined context
     entered: Table  # the ring's vectors as they came in; its length is a power of two
     slots: NDArray[np.intp]  # of the present context, in `hidden`
-    gains: Floats  # for each of `slots`
+    gains: Floats  # for each of `slots`; all 1 unless rows are summed
     drawn: NDArray[np.intp]  # a ring over the stream of negatives; its length is a power of two
     targets: NDArray[np.intp]  # the true word, its negatives, and filling to a multiple of TARGETS
     signs: Floats  # for each of `targets`: 1, -1, or 0 to leave it out
@@ -90,15 +90,16 @@ def train_chunk(
     drawn, start, end = 0, -1, -1  # `start` and `end` are the BREAKs around the centre
     for centre in range(-window - AHEAD, length + window):
         coming, entering, leaving = centre + window + AHEAD, centre + window, centre - window
-        if coming + 2 * AHEAD < length:
+        if len(composed.vectors) < len(bags.gains) and coming + 2 * AHEAD < length:
             _prefetch_bags(tokens[coming + 2 * AHEAD], tokens[coming + AHEAD], bags, composed)
         if coming < length and tokens[coming] != BREAK:
-            _prefetch_word(tokens[coming], _random(~seed, coming), inputs, outputs, bags, composed)
+            _prefetch_word(tokens[coming], _random(~seed, coming), inputs, bags, composed)
         if 0 <= entering < length and tokens[entering] != BREAK:
             _enter(entering, tokens[entering], inputs, bags, composed, space)
         if 0 <= centre < length:
             while end < centre:
                 start, end = end, _next_break(tokens, end + 1, length)
+            prefetch_row(outputs, tokens[min(centre + AHEAD, length - 1)])
             word = tokens[centre]
             if word != BREAK and not (recipe.cbow and word >= recipe.words):
                 reach = 1 + _below(window, _random(~seed, centre)) if recipe.shrink_window else window
@@ -116,6 +117,8 @@ def train_chunk(
             space.drawn[drawn & (len(space.drawn) - 1)] = negative
             prefetch_row(outputs, negative)
             drawn += 1
+        if 0 <= leaving < length - AHEAD and tokens[leaving + AHEAD] < len(composed.vectors):
+            prefetch_row(composed.vectors, tokens[leaving + AHEAD])  # another core may have taken it since
         if leaving >= 0 and tokens[leaving] != BREAK:
             _leave(leaving, tokens[leaving], inputs, bags, composed, space)
             word = tokens[leaving]
@@ -177,13 +180,10 @@ def _prefetch_bags(later: int, sooner: int, bags: Bags, composed: Composed) -> N
 
 
 @_step
-def _prefetch_word(
-    word: int, bits: Any, inputs: Table, outputs: Table, bags: Bags, composed: Composed
-) -> None:
-    prefetch_row(outputs, word)
-    if word < len(composed.chances):
+def _prefetch_word(word: int, bits: Any, inputs: Table, bags: Bags, composed: Composed) -> None:
+    if word < len(composed.vectors):
         prefetch_row(composed.vectors, word)
-        if not _happens(composed.chances[word], bits):
+        if word >= len(composed.chances) or not _happens(composed.chances[word], bits):
             return
         prefetch_row(composed.handed, word)
     for at in range(bags.starts[word], bags.starts[word + 1]):
@@ -193,7 +193,7 @@ def _prefetch_word(
 @_step
 def _enter(position: int, word: int, inputs: Table, bags: Bags, composed: Composed, space: Workspace) -> None:
     vector = zero_row(inputs)
-    if word < len(composed.chances):
+    if word < len(composed.vectors):
         vector = load_row(composed.vectors, word)
     else:
         for at in range(bags.starts[word], bags.starts[word + 1]):
@@ -207,7 +207,7 @@ def _enter(position: int, word: int, inputs: Table, bags: Bags, composed: Compos
 def _leave(position: int, word: int, inputs: Table, bags: Bags, composed: Composed, space: Workspace) -> None:
     slot = position & (len(space.entered) - 1)
     change = add_scaled(load_row(space.hidden, slot), -1, load_row(space.entered, slot))
-    if word < len(composed.chances):
+    if word < len(composed.vectors):
         store_row(composed.vectors, word, add_scaled(load_row(composed.vectors, word), 1, change))
     else:
         share = np.float32(1) / bags.gains[word]
@@ -234,8 +234,10 @@ def _list_context(
 ) -> int:
     count = 0
     for position in range(first, last + 1):
-        word = tokens[position]
-        space.slots[count], space.gains[count] = position & (len(space.entered) - 1), bags.gains[word]
+        word = tokens[np.uint64(position)]
+        space.slots[np.uint64(count)] = position & (len(space.entered) - 1)
+        if recipe.summed:
+            space.gains[count] = bags.gains[word]
         count += (position != centre) & (recipe.cbow | (word < recipe.words))
     return count
 
@@ -252,7 +254,7 @@ def _list_targets(word: int, position: int, recipe: KernelOptions, space: Worksp
     space.targets[0], space.signs[0] = word, 1
     for k in range(recipe.negative):
         number = position * recipe.fresh + recipe.offsets[k]
-        negative = space.targets[k + 1] = space.drawn[number & (len(space.drawn) - 1)]
+        negative = space.targets[k + 1] = space.drawn[np.uint64(number & (len(space.drawn) - 1))]
         space.signs[k + 1] = -(negative != word)
     for k in range(recipe.negative + 1, len(space.targets)):
         space.targets[k] = word

@@ -17,6 +17,7 @@ from nearword.intrinsics import Intrinsic
 
 _FEATURES = codegen.get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
 LANES = 16 if "+avx512f" in _FEATURES else 8 if "+avx" in _FEATURES else 4
+_REGISTERS = 32 if LANES == 16 else 16
 
 # One step scores up to GROUP input rows against TARGETS output rows. A larger GROUP overshoots,
 # because all its inputs push the same outputs before any of them sees the result.
@@ -66,6 +67,10 @@ class _Emitter:
 
     def store(self, value: ir.Value, row: ir.Value, block: ir.Value) -> None:
         self.b.store(value, self.b.gep(row, [block]), align=4 * LANES)
+
+    def forget_loads(self) -> None:
+        """Emits no instruction. LLVM would otherwise keep what it has loaded, by copying it to the stack."""
+        self.b.asm(ir.FunctionType(ir.VoidType(), []), "", "~{memory}", [], side_effect=True)
 
     def call(self, name: str, *values: ir.Value) -> ir.Value:
         kind = values[0].type
@@ -169,7 +174,7 @@ def logistic_step(
 
     h runs over the hidden rows slots[first:first + count], for a count up to GROUP, and each moves by its
     gain times its gradient. o runs over TARGETS rows from targets[first_target]; a sign of 0 leaves one
-    out. `signs` is read eight at a time.
+    out. `signs` is read eight at a time. A row that is listed twice has moved when its second turn comes.
     """
 
     def emit(context: Any, b: Any, signature: Any, args: Any) -> ir.Value:
@@ -207,7 +212,7 @@ class _Step:
         self.e, self.blocks, self.outputs, self.signs, self.rate = e, _I32(blocks), outputs, signs, rate
 
     def emit(self, inputs: list[ir.Value], gains: list[ir.Value]) -> ir.Value:
-        together = GROUP if LANES == 16 else 2  # as many sums as there are registers for
+        together = _REGISTERS // (TARGETS + 2)
         dots = [
             dot for at in range(0, len(inputs), together) for dot in self._dots(inputs[at : at + together])
         ]
@@ -225,6 +230,7 @@ class _Step:
                 output = e.load(row, block.index)
                 for hidden, total in zip(hiddens, sums[k::TARGETS], strict=True):
                     b.store(e.fma(hidden, output, b.load(total)), total)
+            e.forget_loads()
         return [b.load(total) for total in sums]
 
     def _errors(self, dots: list[ir.Value]) -> tuple[ir.Value, ir.Value]:
@@ -242,19 +248,20 @@ class _Step:
     def _update(self, inputs: list[ir.Value], gains: list[ir.Value], errors: ir.Value) -> None:
         e, b = self.e, self.e.b
 
-        def error(i: int, k: int) -> ir.Value:
+        def error(at: int) -> ir.Value:
             # Loaded as if shared, so that LLVM broadcasts from memory and does not run out of registers.
-            return e.splat(b.load_atomic(b.gep(errors, [_I32(i * TARGETS + k)]), "monotonic", 4))
+            return e.splat(b.load_atomic(b.gep(errors, [_I32(at)]), "monotonic", 4))
 
+        count = len(inputs) * TARGETS
+        held = list(map(error, range(count))) if count < _REGISTERS // 2 else None
         with cgutils.for_range(b, self.blocks) as block:
             hiddens = [e.load(row, block.index) for row in inputs]
-            before = [e.load(row, block.index) for row in self.outputs]
             gradients = [_all(0)] * len(inputs)
             for k, row in enumerate(self.outputs):
-                output = e.load(row, block.index)  # again, since a word may be drawn twice
+                output = before = e.load(row, block.index)
                 for i, hidden in enumerate(hiddens):
-                    scale = error(i, k)
-                    gradients[i] = e.fma(scale, before[k], gradients[i])
+                    scale = held[i * TARGETS + k] if held else error(i * TARGETS + k)
+                    gradients[i] = e.fma(scale, before, gradients[i])
                     output = e.fma(scale, hidden, output)
                 e.store(output, row, block.index)
             for row, gain, gradient, hidden in zip(inputs, gains, gradients, hiddens, strict=True):

@@ -2,8 +2,9 @@
 
 import gc
 
-from nearword.corpus.encoding.interner import scan
+from nearword.jit import load_cached
 from nearword_worker.process import child  # noqa: F401
 
-scan(b"")  # Numba sets itself up on its first call
+load_cached()
 gc.freeze()
+gc.set_threshold(50_000)  # a job makes many objects and few cycles
