@@ -19,7 +19,7 @@ import nearword
 from benchmarks.search_collections import Collection
 from benchmarks.typos import mistype
 from nearword.evaluation.scores import stems
-from nearword.model.parts import RareWords, Sample
+from nearword.model.parts import Sample, Waiting
 from nearword.search.building.pair_counts import adjacent_table, count_adjacent, nearby_table
 from nearword.search.correction import context
 from nearword.search.correction.readings import WEIGHTS_FILE, fitted_weights
@@ -56,7 +56,7 @@ def with_queries(model, chance):
         nearby_table(rest, stored.parts[Forms].families),
     )
     unseen = [word for word in stored.languages.commonest(100_000) if word.isalpha() and word not in words]
-    rare, queries = [word for word in stored.parts[RareWords].words if word.isalpha()], {}
+    rare, queries = [word for word in stored.parts[Waiting].words if word.isalpha()], {}
     while len(queries) < GENERATED:
         start = chance.randrange(len(held_out) - 6)
         if (ids := held_out[start : start + chance.randint(2, 6)]).min() >= 0:

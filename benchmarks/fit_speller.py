@@ -22,7 +22,7 @@ from benchmarks.typos import mistype
 from nearword.embeddings import Embeddings
 from nearword.evaluation.sets import read_evaluation_set
 from nearword.model.index.spelling import ID
-from nearword.model.parts import RareWords
+from nearword.model.parts import Waiting
 from nearword.model.stored import StoredModel
 from nearword.search.spelling.speller import FEATURES, WEIGHTS_FILE, Speller
 from nearword.text.languages import Languages
@@ -117,7 +117,7 @@ def main():
     for number, stored in enumerate(map(StoredModel.open, arguments.models)):
         listed = stored.languages.commonest(150_000)
         sources = [
-            stored.parts[RareWords].words,
+            stored.parts[Waiting].words,
             listed,
             *([] if number else [[meant for _, meant in everything]]),
         ]

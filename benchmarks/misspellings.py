@@ -20,7 +20,7 @@ from nearword.errors import NearwordError
 from nearword.evaluation.scores import score
 from nearword.evaluation.sets import read_evaluation_set
 from nearword.lookups import Model
-from nearword.model.parts import RareWords
+from nearword.model.parts import Waiting
 from nearword.text.letters import fold
 
 GENERATED = 1000
@@ -106,7 +106,7 @@ def unseen_words(model, rows):
 
 def own_rare_words(name, model):
     """Words of the corpus that were too rare to learn. Some are misspellings, but most are not."""
-    rare = [word for word in model.stored.parts[RareWords].words if word.isalpha()]
+    rare = [word for word in model.stored.parts[Waiting].words if word.isalpha()]
     found = [resolved(model, word) for word in random.Random(2).sample(rare, min(GENERATED, len(rare)))]
     return name, *percent(np.mean([bool(word) and word.match == "corrected" for word in found]))
 

@@ -31,7 +31,7 @@ def grown(stored, size):
         stored,
         words=Vocabulary.of(words),
         counts=np.pad(stored.counts, (0, len(words) - len(stored.words)), constant_values=1),
-        units=np.resize(stored.units, (len(words), stored.units.shape[1])),
+        units=np.resize(stored.floats, (len(words), stored.units.shape[1])),
         lengths=np.resize(stored.lengths, len(words)),
     )
 

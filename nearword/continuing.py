@@ -10,7 +10,7 @@ import numpy as np
 from nearword.corpus.encoding.encoded import EncodedCorpus
 from nearword.corpus.encoding.word_counts import MOST_RARE, EarlierCounts
 from nearword.embeddings import Embeddings, TrainedTables
-from nearword.model.parts import RareWords, Waiting, WordHistory
+from nearword.model.parts import RareHashes, Waiting, WordHistory
 from nearword.model.stored import StoredModel
 from nearword.model.vocabulary import Vocabulary
 from nearword.options import Options
@@ -66,7 +66,7 @@ class Base:
         waiting = stored.parts.get(Waiting)
         return cls(
             Embeddings(
-                stored.words, stored.counts, stored.units, stored.whole_ngrams or stored.ngrams, trained
+                stored.words, stored.counts, trained.inputs, stored.whole_ngrams or stored.ngrams, trained
             ),
             stored.tokenizer,
             history,
@@ -123,8 +123,8 @@ def valid_rare_words(waiting: Iterable[str], base: StoredModel | None) -> list[s
     """Those that queries are not corrected away from. One day's text cannot vouch for a new spelling."""
     if not base or base.is_imported:
         return list(waiting)
-    rare = base.parts[RareWords].words if RareWords in base.parts else ()
-    return [word for word in waiting if has_digit(word) or word in rare or word in base.words]
+    rare = base.parts[RareHashes]
+    return [word for word in waiting if has_digit(word) or rare.holds(word) or word in base.words]
 
 
 def _lacking(words: Sequence[str], counts: Any, known: Vocabulary) -> dict[str, int]:
@@ -138,7 +138,7 @@ def _history(size: int) -> WordHistory:
 def _as_trained(stored: StoredModel) -> TrainedTables:
     """For a file of final vectors alone."""
     scale = np.float32(_IMPORTED_LENGTH / (np.median(stored.lengths) or 1))
-    inputs = stored.units * (stored.lengths * scale)[:, None]
+    inputs = stored.floats * (stored.lengths * scale)[:, None]
     return TrainedTables(
         inputs, np.zeros(inputs.shape, np.float32), scale * np.eye(inputs.shape[1], dtype=np.float32)
     )

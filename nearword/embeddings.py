@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from nearword.arrays import Counts, Floats, Ids
 from nearword.jit import compiled, read_only
 from nearword.linalg import multiply_rows
-from nearword.packing import PackedRows
+from nearword.packing import PackedRows, Rows
 from nearword.text.ngrams import NgramScheme
 
 _SEARCHES = 64
@@ -22,7 +22,7 @@ class NgramRows:
 
     scheme: NgramScheme
     buckets: Ids  # ascending
-    rows: Floats | PackedRows  # one for each of `buckets`
+    rows: Rows  # one for each of `buckets`
 
     def find(self, buckets: Ids) -> NDArray[np.intp]:
         """The row of each bucket, or -1."""
@@ -52,7 +52,7 @@ class NgramRows:
             len(squares) - max(_ROWS_PER_WORD * words, _FEWEST_ROWS), int(np.count_nonzero(squares == 0))
         )
         kept = np.sort(np.argpartition(squares, dropped - 1)[dropped:])
-        return NgramRows(self.scheme, self.buckets[kept], PackedRows.of(self.rows, kept))
+        return NgramRows(self.scheme, self.buckets[kept], PackedRows.at_4_bits(self.rows, kept))
 
 
 @dataclass(frozen=True)

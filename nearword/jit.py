@@ -40,6 +40,11 @@ def compiled(**options: Any) -> Callable[[F], F]:
     return compile_lazily
 
 
+def step(function: F) -> F:
+    """For a part of a compiled function that makes and returns no array. It spares the reference counts."""
+    return cast(F, njit(_nrt=False, error_model="numpy", fastmath=REORDERED_SUMS)(function))
+
+
 def load_cached() -> None:
     """Loads all the code that is on disk for the functions imported so far. It compiles and runs none."""
     for dispatcher in _CACHED:

@@ -232,6 +232,7 @@ class Model:
         with suppress(NearwordError):
             self.similar(words[0], 1, raw=True, min_count=int(self.stored.counts[0]))
         self.tables.context.warm_up()
+        self.tables.relations.warm_up()
         with suppress(NearwordError):
             self.expand(query := " ".join([*samples, "12in", words[0] + misspelt]))
             self.complete(f"{words[0]} {misspelt}")

@@ -1,14 +1,19 @@
-"""Rows at four bits a number. A sum of a word's n-gram rows barely shows the difference."""
+"""Tables at fewer bits a number than floats take.
+
+A sum of a word's n-gram rows barely shows four bits, and sixteen are as good as floats for a unit vector.
+"""
 
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numba import njit
 from numpy.typing import NDArray
 
-from nearword.arrays import Floats
+from nearword.arrays import Floats, Ids
 from nearword.intrinsics import prefetch
 from nearword.jit import REORDERED_SUMS, compiled, read_only
+from nearword.linalg import lengths_of, row_blocks
 from nearword.row_ops import dot
 
 _STEP = 0.335  # of a row's root mean square; the best for 16 even levels of a normal distribution
@@ -16,22 +21,67 @@ _STEP = 0.335  # of a row's root mean square; the best for 16 even levels of a n
 
 @dataclass(frozen=True)
 class PackedRows:
-    codes: NDArray[np.uint8]  # two numbers in a byte
+    """Indexed by rows, it gives floats."""
+
+    codes: NDArray[Any]  # an int16 is one number, and a uint8 is two
     steps: Floats  # between each row's levels
     width: int
 
     @classmethod
-    def of(cls, rows: Floats, ids: NDArray[np.intp]) -> "PackedRows":
+    def at_4_bits(cls, rows: Floats, ids: NDArray[np.intp]) -> "PackedRows":
         return cls(*_packed(rows, ids), rows.shape[1])
+
+    @classmethod
+    def at_16_bits(cls, units: Floats) -> "PackedRows":
+        """The rows keep their unit length."""
+        codes, steps = np.empty(units.shape, np.int16), np.empty(len(units), np.float32)
+        for part in row_blocks(len(units)):
+            rounded = codes[part] = np.rint(units[part] * np.float32(32767))
+            steps[part] = 1 / np.maximum(lengths_of(rounded), 1)
+        return cls(read_only(codes), read_only(steps), units.shape[1])
 
     @property
     def shape(self) -> tuple[int, int]:
         return len(self.steps), self.width
 
+    def __len__(self) -> int:
+        return len(self.steps)
+
     def __getitem__(self, at: Any) -> Floats:
-        """Takes a slice or an array of rows."""
+        """At four bits, it takes only a slice or an array."""
+        if self.codes.dtype.kind == "i":
+            return np.multiply(self.codes[at], self.steps[at, None], dtype=np.float32)
         ids = np.arange(*at.indices(len(self.steps))) if isinstance(at, slice) else at
         return _unpacked(read_only(self.codes), read_only(self.steps), ids, self.width)
+
+
+Rows = Floats | PackedRows
+_NO_STEPS = read_only(np.zeros(0, np.float32))
+
+
+def first_rows(table: Rows, count: int) -> Rows:
+    """A view, which unpacks nothing."""
+    if isinstance(table, PackedRows):
+        return PackedRows(table.codes[:count], table.steps[:count], table.width)
+    return table[:count]
+
+
+def codes_and_steps(table: Rows) -> tuple[NDArray[Any], Floats]:
+    """For `row_product`. Four bits will not do."""
+    return (table.codes, table.steps) if isinstance(table, PackedRows) else (table, _NO_STEPS)
+
+
+@njit(inline="always")
+def row_product(codes: NDArray[Any], steps: Floats, row: int, vector: Floats) -> float:
+    return dot(codes[row], vector) * (steps[row] if len(steps) else np.float32(1))
+
+
+@compiled()
+def row_products(codes: NDArray[Any], steps: Floats, rows: Ids, vector: Floats) -> Floats:
+    products = np.empty(len(rows), np.float32)
+    for at, row in enumerate(rows):
+        products[at] = row_product(codes, steps, row, vector)
+    return products
 
 
 @compiled(fastmath=REORDERED_SUMS)

@@ -50,3 +50,9 @@ def test_a_read_only_package_and_home_use_what_was_built_and_keep_the_rest_in_a_
     assert results == [["1", "1"], ["2", "0"], ["2", "1"]]
     (tmp_path / "nearword-0").chmod(0o777)
     assert run(package, 2, *read_only, HOME=os.devnull, TMPDIR=tmp_path) == ["2", "0"]
+
+
+def test_what_is_on_disk_can_be_loaded_ahead_and_nothing_is_compiled_for_it(package):
+    ahead = CALLER.replace("print(call(),", "load_cached(); print(len(call.signatures), call(),")
+    (package / "caller.py").write_text(ahead.replace("import compiled", "import compiled, load_cached"))
+    assert [run(package, value)[:2] for value in (1, 1, 2)] == [["0", "1"], ["1", "1"], ["0", "2"]]

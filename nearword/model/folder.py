@@ -14,7 +14,7 @@ from nearword.errors import InvalidInput
 from nearword.limits import usable_cores
 from nearword.model.mapping import map_array
 
-FORMAT = 3
+FORMAT = 4
 MANIFEST = "manifest.json"
 _INDEX = "index.faiss"
 

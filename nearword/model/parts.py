@@ -3,8 +3,10 @@
 An earlier format, or an import, lacks some. Those that need no corpus are then made when it is opened.
 """
 
+from bisect import bisect_left
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple, TypeVar
+from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,9 +37,23 @@ class Codes(NamedTuple):
 
 
 class RareWords(NamedTuple):
-    """Words that a document holds, though too seldom for a vector, or only as a part of `rust-oleum`."""
+    """Words that a document holds, though too seldom for a vector, or only as a part of `rust-oleum`.
+
+    The model of a large corpus keeps only their `RareHashes`.
+    """
 
     words: Vocabulary
+
+
+class RareHashes(NamedTuple):
+    """About one other word in 20,000 passes for a rare one, and so is spared correction."""
+
+    hashes: NDArray[np.uint32]  # CRC-32, ascending
+
+    def holds(self, word: str) -> bool:
+        hashes, hashed = self.hashes.data, crc32(word.encode("utf-8", "surrogatepass"))
+        at = bisect_left(hashes, hashed)
+        return at < len(hashes) and hashes[at] == hashed
 
 
 class Usage(NamedTuple):
@@ -128,6 +144,7 @@ _PREFIXES: dict[Any, str] = {
     Lexicon: "lexicon",
     Codes: "codes",
     RareWords: "rare",
+    RareHashes: "rare",
     Usage: "usage",
     NeighbourTable: "neighbours",
     Adjacent: "adjacent",
@@ -163,6 +180,9 @@ class Parts:
 
     def plus(self, *parts: Any) -> "Parts":
         return Parts(*self._parts.values(), *parts)
+
+    def without(self, kind: type) -> "Parts":
+        return Parts(*(part for each, part in self._parts.items() if each is not kind))
 
     def arrays(self) -> Iterator[tuple[str, NDArray[Any]]]:
         for kind, part in self._parts.items():

@@ -20,13 +20,14 @@ from nearword.model.index.search import EXACT, Index, Tuning
 from nearword.model.index.spelling import SpellingIndex
 from nearword.model.parts import Parts, TextTable
 from nearword.model.vocabulary import Vocabulary
-from nearword.packing import PackedRows
+from nearword.packing import PackedRows, Rows, first_rows
 from nearword.parallel import together
 from nearword.text.languages import Languages
+from nearword.text.letter_model import halved
 from nearword.text.ngrams import NgramScheme
 from nearword.text.tokenizer import Tokenizer
 
-_PACKED_FROM = 16 * MIB
+PACKED_FROM = 16 * MIB
 _TITLE_TOKENS = 25  # in a document, on average
 
 
@@ -34,7 +35,7 @@ _TITLE_TOKENS = 25  # in a document, on average
 class StoredModel:
     words: Vocabulary
     counts: Counts
-    units: Floats  # the words' vectors at unit length
+    units: Rows  # the words' vectors at unit length; packed only once every table is built
     lengths: Floats
     ngrams: NgramRows | None
     whole_ngrams: NgramRows | None  # if those are packed; only `base` needs these
@@ -83,6 +84,11 @@ class StoredModel:
 
     def plus(self, *parts: Any) -> "StoredModel":
         return replace(self, parts=self.parts.plus(*parts))
+
+    @property
+    def floats(self) -> Floats:
+        """`units` as one array, which is a copy if they are packed."""
+        return self.units[:]
 
     @property
     def held(self) -> int:
@@ -158,16 +164,21 @@ class StoredModel:
                 *(arrays[f"{prefix}_{name}"] for name in ("inputs", "outputs", "restore"))
             )
         words = Vocabulary(arrays["word_text"], arrays["word_starts"], arrays["word_keys"])
-        held = len(arrays["spelling_ids"])
+        held, vectors, steps = len(arrays["spelling_ids"]), arrays["vectors"], arrays.get("vector_steps")
+        units = vectors if steps is None else PackedRows(vectors, steps, vectors.shape[1])
+        if manifest["format"] < 4:
+            arrays["spelling_ngram_places"], arrays["spelling_ngram_counts"] = halved(
+                arrays["spelling_ngram_counts"]
+            )
         return cls(
             words,
             arrays["counts"],
-            arrays["vectors"],
+            units,
             arrays["lengths"],
             ngrams,
             whole,
             trained,
-            Index(arrays["vectors"][:held], codes, Tuning(**manifest["index"])),
+            Index(first_rows(units, held), codes, Tuning(**manifest["index"])),
             SpellingIndex(*(arrays[f"spelling_{name}"] for name in SpellingIndex._fields)),
             Tokenizer.from_dict(manifest["tokenizer"]),
             manifest["origin"],
@@ -181,9 +192,12 @@ class StoredModel:
             "word_starts": self.words.starts,
             "word_keys": self.words.keys,
             "counts": self.counts,
-            "vectors": self.units,
             "lengths": self.lengths,
         }
+        if isinstance(self.units, PackedRows):
+            arrays |= {"vectors": self.units.codes, "vector_steps": self.units.steps}
+        else:
+            arrays["vectors"] = self.units
         arrays |= {f"spelling_{name}": array for name, array in self.spelling._asdict().items()}
         for prefix, ngrams in (("ngram", self.ngrams), ("base_ngram", self.whole_ngrams)):
             if ngrams and isinstance(rows := ngrams.rows, PackedRows):
@@ -207,7 +221,7 @@ def _served_and_whole(embeddings: Embeddings, is_imported: bool) -> tuple[NgramR
     if not (ngrams and isinstance(ngrams.rows, np.ndarray)):
         return ngrams, None
     _check_finite(ngrams.rows.sum(dtype=np.float64))
-    if ngrams.rows.nbytes > _PACKED_FROM and not is_imported:
+    if ngrams.rows.nbytes > PACKED_FROM and not is_imported:
         return ngrams.packed(len(embeddings.words)), ngrams
     return ngrams, None
 
@@ -215,7 +229,7 @@ def _served_and_whole(embeddings: Embeddings, is_imported: bool) -> tuple[NgramR
 def _ngrams(manifest: dict[str, Any], arrays: dict[str, NDArray[Any]], prefix: str) -> NgramRows | None:
     if f"{prefix}_buckets" not in arrays:
         return None
-    rows: Floats | PackedRows | None = arrays.get(f"{prefix}_rows")
+    rows: Rows | None = arrays.get(f"{prefix}_rows")
     if rows is None:
         rows = PackedRows(arrays[f"{prefix}_codes"], arrays[f"{prefix}_steps"], arrays["vectors"].shape[1])
     return NgramRows(NgramScheme(**manifest["ngrams"]), arrays[f"{prefix}_buckets"], rows)

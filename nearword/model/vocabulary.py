@@ -36,16 +36,19 @@ class Vocabulary(Sequence[str]):
         )
 
     def find(self, word: str) -> int | None:
-        encoded, keys = word.encode(errors="surrogatepass"), self._keys
+        encoded, keys = word.encode("utf-8", "surrogatepass"), self._keys
         hashed, (firsts, shift) = crc32(encoded), self._directory
         end = firsts[(hashed >> shift) + 1]
-        for at in range(bisect_left(keys, hashed << 32, firsts[hashed >> shift], end), end):
-            found, candidate = divmod(keys[at], 1 << 32)
-            if found != hashed:
-                break
+        at = bisect_left(keys, hashed << 32, firsts[hashed >> shift], end)
+        while at < end and (key := keys[at]) >> 32 == hashed:
+            candidate, at = key & 0xFFFFFFFF, at + 1
             if self._text[self._starts[candidate] : self._starts[candidate + 1]] == encoded:
                 return candidate
         return None
+
+    def hashes(self) -> NDArray[np.uint32]:
+        """The words' CRC-32s, ascending."""
+        return (self.keys >> np.uint64(32)).astype(np.uint32)
 
     @cached_property
     def _directory(self) -> tuple["memoryview[int]", int]:
@@ -56,7 +59,7 @@ class Vocabulary(Sequence[str]):
 
     def find_all(self, words: Sequence[str]) -> NDArray[np.intp]:
         """Each word's id, or -1."""
-        encoded = [word.encode(errors="surrogatepass") for word in words]
+        encoded = [word.encode("utf-8", "surrogatepass") for word in words]
         ends = np.cumsum(np.fromiter(map(len, encoded), np.int64, len(encoded)))
         hashes = np.fromiter(map(crc32, encoded), np.uint64, len(encoded))
         return _find_all(

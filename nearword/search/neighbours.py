@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from nearword.arrays import Counts, Floats, Ids, Text
 from nearword.intrinsics import CACHE_LINE, prefetch
-from nearword.jit import REORDERED_SUMS, compiled
+from nearword.jit import REORDERED_SUMS, compiled, step
 from nearword.model.index.search import Neighbours, insert, no_neighbours
 from nearword.model.parts import NeighbourTable, Usage
 from nearword.model.stored import StoredModel
@@ -26,8 +26,6 @@ _CANDIDATES, _CANDIDATES_PER_RESULT = 18, 3
 _HELD_IN, _SAME_START = 0.04, 0.15  # what a look-alike loses
 _BATCH = 256
 UNSEEN, UNSEEN_CODE = -1, -2  # stand for an id
-
-_step = njit(fastmath=REORDERED_SUMS, _nrt=False)
 
 
 class _Words(NamedTuple):
@@ -113,7 +111,7 @@ def _queries(
     return queries, projected
 
 
-@_step
+@step
 def _weighted_square(query: Floats, weights: Floats, weighted: Floats) -> float:
     """Leaves query * weights in `weighted`."""
     for at in range(len(query)):
@@ -121,7 +119,7 @@ def _weighted_square(query: Floats, weights: Floats, weighted: Floats) -> float:
     return float(max(dot(query, weighted), 1e-9))
 
 
-@_step
+@step
 def _add_product(target: Floats, vector: Floats, matrix: Floats) -> None:
     for row in range(len(vector)):
         add_row(target, vector[row], matrix[row])
@@ -179,7 +177,7 @@ def _rank(
                     insert(found[at], scores[at], other, min(score, 1))
 
 
-@_step
+@step
 def _prefetch_row(row: int, table: NeighbourTable) -> None:
     width = table.rows.shape[1]
     prefetch(table.words, row)
@@ -193,13 +191,13 @@ def _spelling(words: _Words, word: int) -> Text:
     return words.text[words.starts[word] : words.starts[word + 1]]
 
 
-@_step
+@step
 def _is_unfit(word: Text, other: Text) -> bool:
     """A code or a lone letter is no answer to a word."""
     return (len(other) == 1 or _has_digit(other)) and not (len(word) == 1 or _has_digit(word))
 
 
-@_step
+@step
 def _has_digit(word: Text) -> bool:
     found = False
     for byte in word:
@@ -207,7 +205,7 @@ def _has_digit(word: Text) -> bool:
     return found
 
 
-@_step
+@step
 def _likeness(a: Text, b: Text) -> float:
     """What a word loses for beginning as the other does, or for holding it."""
     short, long = (a, b) if len(a) <= len(b) else (b, a)

@@ -8,7 +8,9 @@ import numpy as np
 
 from nearword.arrays import Floats, Ids
 from nearword.choices import Source
+from nearword.jit import read_only
 from nearword.model.parts import OFFERED, ClickSynonyms, Lexicon, Nearby, Usage
+from nearword.packing import codes_and_steps, row_products
 from nearword.search.caching import cached
 from nearword.search.correction.context import Context, nearby_pmi
 from nearword.search.neighbours import NeighbourSearch
@@ -41,17 +43,32 @@ def unique(items: Iterable[T], key: Callable[[T], Hashable]) -> list[T]:
     return list(found.values())
 
 
+def rounded(cosine: float) -> float:
+    return round(max(-1.0, min(1.0, cosine)) * 1e6) / 1e6
+
+
 class Relations:
     def __init__(self, words: Words, context: Context, search: NeighbourSearch) -> None:
         self._words, self._stored, self._context, self._search = words, words.stored, context, search
-        self._clicks = self._stored.parts.get(ClickSynonyms)
+        self._clicks, self._units = self._stored.parts.get(ClickSynonyms), codes_and_steps(self._stored.units)
+        self._usage = self._stored.parts[Usage]
+        self._has_teacher = bool(self._usage.widths[2])
         self.of_term = cached(self._of_term)
 
-    def forms(self, word: int) -> list[int]:
-        """The others of its family that are offered, the commonest first."""
-        members, starts = self._families
-        family = self._context.families[word]
-        return [at for at in members[starts[family] : starts[family + 1]].tolist() if at != word]
+    def forms(self, word: int, unit: Floats) -> list[Link]:
+        """The others of its family that are offered, the commonest first, with their cosines to `unit`."""
+        members, starts, families = self._families
+        start, end = starts[family := families[word]], starts[family + 1]
+        if start == end or (end - start == 1 and members[start] == word):
+            return []
+        return [link for link in self._links(members[start:end], unit, "forms") if link.id != word]
+
+    def warm_up(self) -> None:
+        self._links(self._families[0][:1], self._stored.units[0], "forms")
+
+    def _links(self, ids: Ids, unit: Floats, source: Source) -> list[Link]:
+        cosines = row_products(*self._units, ids, read_only(unit)).tolist()
+        return [Link(at, rounded(cosine), source) for at, cosine in zip(ids.tolist(), cosines, strict=True)]
 
     def clicked(self, word: int) -> list[Link]:
         if self._clicks is None:
@@ -66,17 +83,13 @@ class Relations:
 
     def _of_term(self, word: int) -> list[Link]:
         stored = self._stored
-        text, units = stored.words[word], stored.units
+        text, unit = stored.words[word], stored.units[word]
         if stored.languages.is_grammar(text) or (has_digit(text) and not stored.is_of_items):
             return []
         links = self.clicked(word) + self.taught(word)
-        others: list[tuple[Source, list[int]]] = [
-            ("forms", [at for at in self.forms(word) if stored.words[at].isalpha()]),
-            ("corpus", [at for at in self._same_kind(word) if self._goes_with(word, at)]),
-        ]
-        for source, found in others:
-            cosines = np.minimum(units[found] @ units[word], 1).tolist() if found else []
-            links += [Link(at, round(cosine, 6), source) for at, cosine in zip(found, cosines, strict=True)]
+        links += [link for link in self.forms(word, unit) if stored.words[link.id].isalpha()]
+        if others := [at for at in self._same_kind(word) if self._goes_with(word, at)]:
+            links += self._links(np.array(others, np.int32), unit, "corpus")
         return unique(links, lambda link: link.id)
 
     def _same_kind(self, word: int) -> list[int]:
@@ -85,7 +98,7 @@ class Relations:
         if is_listed and self._stored.is_of_titles:
             return []  # each word of a title is a requirement, and `left` is most like `right`
         near = [at for at, score in self._neighbours(word) if score >= _LEAST_SCORE]
-        if not (is_listed and self._stored.parts[Usage].widths[1]):
+        if not (is_listed and self._usage.widths[1]):
             return near
         cosines = self._slot_cosines(word, near)
         if np.count_nonzero(cosines >= _SAME_SLOT) >= _CLASS_SIZE:
@@ -104,7 +117,7 @@ class Relations:
         return bool(min(units[a] @ units[b], self._slot_cosines(a, [b])[0]) >= _LIKE_SLOT)
 
     def _slot_cosines(self, word: int, others: list[int]) -> Floats:
-        vectors, widths = self._stored.parts[Usage]
+        vectors, widths = self._usage
         slots = vectors[[word, *others], widths[0] : widths[0] + widths[1]] / np.float32(127)
         return slots[1:] @ slots[0]
 
@@ -120,8 +133,8 @@ class Relations:
         return not stored.languages.of(stored.words[word]) or min(zipfs[word], zipfs[other]) >= FAMILIAR_ZIPF
 
     def taught(self, word: int) -> list[Link]:
-        usage = self._stored.parts[Usage]
-        if not usage.widths[2] or self._words.counts[word] >= _RARE:
+        usage = self._usage
+        if not self._has_teacher or self._words.counts[word] >= _RARE:
             return []
         near = [at for at, _ in self._neighbours(word)]
         taught = usage.vectors[[word, *near], -usage.widths[2] :] / np.float32(127)
@@ -135,9 +148,10 @@ class Relations:
         return found[:_TEACHER_WORDS]
 
     @cached_property
-    def _families(self) -> tuple[Ids, Ids]:
-        """The offered words by family, and where each family starts."""
+    def _families(self) -> tuple[Ids, "memoryview[int]", "memoryview[int]"]:
+        """The offered words by family, where each family starts, and each word's family."""
         families = self._stored.parts[Forms].families
         offered = np.flatnonzero(self._stored.parts[Lexicon].status == OFFERED)
         members = offered[np.argsort(families[offered], kind="stable")].astype(np.int32)
-        return members, np.searchsorted(families[members], np.arange(len(families) + 1)).astype(np.int32)
+        starts = np.searchsorted(families[members], np.arange(len(families) + 1)).astype(np.int32)
+        return members, starts.data, families.data

@@ -15,10 +15,11 @@ from nearword.choices import Source
 from nearword.jit import compiled
 from nearword.model.index.search import Neighbours, exact_search
 from nearword.model.parts import HIDDEN, Lexicon
+from nearword.packing import first_rows
 from nearword.search.lists import Lists
 from nearword.search.lookup_tables import LookupTables
 from nearword.search.neighbours import UNSEEN, UNSEEN_CODE
-from nearword.search.related import Link, unique
+from nearword.search.related import rounded, unique
 from nearword.search.resolve import Resolved
 from nearword.text.letters import has_digit
 
@@ -98,7 +99,7 @@ class SimilarWords:
         stored = self._stored
         if min_count > stored.counts[stored.held - 1]:  # the words that are common enough come first
             size = bisect_right(self._counts, -min_count, key=neg)
-            ids, scores = exact_search(stored.units[:size], units, k)
+            ids, scores = exact_search(first_rows(stored.units, size), units, k)
         else:
             ids, scores = stored.index.search(units, k)
         return ids, np.minimum(scores, np.float32(1))
@@ -119,11 +120,7 @@ class SimilarWords:
         forms: list[Scored] = []
         if at is not None:
             relations = self._tables.relations
-            if ids := relations.forms(at):
-                cosines = (stored.units.take(ids, axis=0) @ word.unit).tolist()
-                links = [
-                    Link(other, _rounded(each), "forms") for other, each in zip(ids, cosines, strict=True)
-                ]
+            if links := relations.forms(at, word.unit):
                 forms = sorted(self._allowed(word, filters, links), key=_SCORE, reverse=True)
             # What shoppers clicked for a word is better evidence than how the corpus uses it.
             if clicked := relations.clicked(at):
@@ -156,11 +153,7 @@ class SimilarWords:
 
 
 def cosine(a: Floats, b: Floats) -> float:
-    return _rounded(float(a @ b))
-
-
-def _rounded(cosine: float) -> float:
-    return round(max(-1.0, min(1.0, cosine)) * 1e6) / 1e6
+    return rounded(float(a @ b))
 
 
 @compiled()

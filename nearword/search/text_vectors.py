@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import chain, islice
 from typing import NamedTuple
 from zlib import crc32
 
@@ -18,7 +19,7 @@ from nearword.linalg import unit_rows
 from nearword.model.parts import TextTable
 from nearword.row_ops import add_row, dot
 from nearword.search.caching import cached
-from nearword.search.resolve import Resolver
+from nearword.search.resolve import Resolved, Resolver
 from nearword.search.words import Words
 from nearword.text.codes import code_key
 from nearword.text.tokenizer import tamed
@@ -36,11 +37,17 @@ class TextVectors(NamedTuple):
 
 
 class _Unseen(NamedTuple):
-    """What stands in for a token that is not in the vocabulary."""
+    """What stands in for the tokens that are not in the vocabulary."""
 
-    words: list[int]
-    unit: Floats | None
-    known: float
+    rows: Floats
+    known: Floats  # how much of each
+    words: list[int]  # that add their rows to
+    owners: list[int]  # these tokens'
+
+    def add(self, token: int, words: list[int], share: float) -> None:
+        self.words.extend(words)
+        self.owners.extend([token] * len(words))
+        self.known[token] = share
 
 
 class TextEmbedder:
@@ -49,7 +56,7 @@ class TextEmbedder:
     def __init__(self, words: Words, resolver: Resolver, limits: Limits) -> None:
         self._words, self._stored, self._resolver, self._limits = words, words.stored, resolver, limits
         self._table = self._stored.parts.get(TextTable)
-        self._unseen = cached(self._find_unseen)
+        self._respelt = cached(self._find_respelt)
 
     def embed(self, texts: Sequence[str]) -> TextVectors:
         self._check(texts)
@@ -95,26 +102,59 @@ class TextEmbedder:
 
     def _rows(self, tokens: list[str]) -> tuple[Floats, Floats]:
         """What each token adds, and how much of it is known."""
-        ids = self._stored.words.find_all(tokens)
-        ids[self._stored.lengths[ids] == 0] = -1
-        rows, known = self._word_rows(np.maximum(ids, 0)), np.ones(len(tokens), np.float32)
+        ids = self._words.all_known(tokens)
+        rows, known = self._word_rows(np.maximum(ids, 0)), (ids >= 0).astype(np.float32)
         if not len(places := np.flatnonzero(ids < 0)):
             return rows, known
         names = [tokens[at] for at in places.tolist()]
-        unseen = list(map(self._unseen, names))
-        known[places] = [each.known for each in unseen]
-        rows[places] = hashed_rows(names, rows.shape[1]) * (self._table.bridge[-1, 0] if self._table else 1)
-        rows[places[known[places] == 1]] = 0
-        if guessed := [at for at, each in enumerate(unseen) if each.unit is not None]:
-            units = np.array([unseen[at].unit for at in guessed])
-            rows[places[guessed]] *= 1 - _GUESSED_SHARE if self._table else 0
-            rows[places[guessed]] += _GUESSED_SHARE * self._bridged(units) if self._table else units
-        if parts := [
-            (place, word) for place, each in zip(places.tolist(), unseen, strict=True) for word in each.words
-        ]:
-            owners, words = np.array(parts).T
-            _add_rows(rows, owners.copy(), self._word_rows(words))
+        keys = list(map(code_key, names))
+        spelt = _rows_of_keys(keys, rows.shape[1]) * (self._table.bridge[-1, 0] if self._table else 1)
+        unseen = _Unseen(spelt, np.zeros(len(names), np.float32), [], [])
+        if not self._stored.is_of_items:
+            short = [at for at, name in enumerate(names) if len(name) <= self._limits.token_bytes]
+            self._read_words(unseen, {at: names[at] for at in short if names[at].isalpha()})
+            self._read_codes(unseen, {at: names[at] for at in short if not names[at].isalpha()}, keys)
+        if unseen.words:
+            spelt[unseen.known == 1] = 0
+            _add_rows(spelt, np.array(unseen.owners), self._word_rows(np.array(unseen.words)))
+        rows[places], known[places] = spelt, unseen.known
         return rows, known
+
+    def _read_words(self, unseen: _Unseen, names: dict[int, str]) -> None:
+        """A word is a slip for a known one, or else has what its n-grams say."""
+        rare, guessed, units = list[int](), list[int](), list[Floats]()
+        for at, name in names.items():
+            if self._words.is_rare(name):
+                rare.append(at)
+            elif (found := self._respelt(name)) and found.id is not None:
+                unseen.add(at, [found.id], 1)
+            elif found:
+                guessed.append(at)
+                units.append(found.unit)
+        if rare and self._stored.ngrams:
+            sums = self._stored.ngrams.sums([names[at] for at in rare])[0].astype(np.float32)
+            has_rows = np.flatnonzero(sums.any(axis=1))
+            guessed += [rare[at] for at in has_rows.tolist()]
+            units += list(unit_rows(sums[has_rows]))
+        if guessed and self._table:
+            unseen.rows[guessed] *= 1 - _GUESSED_SHARE
+            unseen.rows[guessed] += _GUESSED_SHARE * self._bridged(np.array(units))
+        elif guessed:
+            unseen.rows[guessed] = units
+
+    def _read_codes(self, unseen: _Unseen, names: dict[int, str], keys: list[str]) -> None:
+        """A code is a known one that is written otherwise, or else has those of its parts that are known."""
+        if not names:
+            return
+        parts = list(map(_PARTS, names.values()))
+        spellings = self._words.first_spellings([keys[at] for at in names])
+        ids = iter(self._words.all_known([*chain.from_iterable(parts), *spellings]).tolist())
+        found = [[word for word in islice(ids, len(each)) if word >= 0] for each in parts]
+        for at, each, words, whole in zip(names, parts, found, ids, strict=True):
+            if whole >= 0:
+                unseen.add(at, [whole], 1)
+            elif words:
+                unseen.add(at, words, len(words) / len(each))
 
     def _word_rows(self, ids: NDArray[np.intp]) -> Floats:
         stored, table = self._stored, self._table
@@ -138,22 +178,8 @@ class TextEmbedder:
         # One row at a time, so that no vector depends on what else is in its batch.
         return unit_rows(np.matmul(units[:, None], self._table.bridge[:-1])[:, 0]) * self._table.bridge[-1, 0]
 
-    def _find_unseen(self, token: str) -> _Unseen:
-        words = self._words
-        if self._stored.is_of_items or len(token) > self._limits.token_bytes:
-            return _Unseen([], None, 0)
-        if not token.isalpha():
-            spelt = [at for at in map(words.known, words.spellings(token)[:1]) if at is not None]
-            parts = (
-                [at for at in map(words.known, pieces) if at is not None]
-                if len(pieces := _PARTS(token)) > 1
-                else []
-            )
-            return _Unseen(spelt or parts, None, 1 if spelt else len(parts) / len(pieces))
-        found = self._resolver.find(token, token, "subword" if words.is_rare(token) else "auto")
-        if found and found.id is not None:
-            return _Unseen([found.id], None, 1)
-        return _Unseen([], found.unit if found else None, 0)
+    def _find_respelt(self, token: str) -> Resolved | None:
+        return self._resolver.find(token, token, "auto")
 
 
 def hashed_rows(tokens: Sequence[str], width: int) -> Floats:
@@ -161,8 +187,11 @@ def hashed_rows(tokens: Sequence[str], width: int) -> Floats:
 
     Stored vectors depend on this.
     """
-    keys = (code_key(token).encode(errors="replace") for token in tokens)
-    return _signs(np.fromiter(map(crc32, keys), np.uint64, len(tokens)), width)
+    return _rows_of_keys(list(map(code_key, tokens)), width)
+
+
+def _rows_of_keys(keys: list[str], width: int) -> Floats:
+    return _signs(np.array([crc32(key.encode("utf-8", "replace")) for key in keys], np.uint64), width)
 
 
 @compiled()

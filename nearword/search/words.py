@@ -1,8 +1,10 @@
 """What a model knows of a spelling, as lookups ask it. It does not depend on the operator's lists."""
 
-from functools import cached_property
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
 
-from nearword.model.parts import HIDDEN, OFFERED, Codes, Lexicon, RareWords
+from nearword.arrays import Places
+from nearword.model.parts import HIDDEN, OFFERED, Codes, Lexicon, RareHashes, RareWords
 from nearword.model.stored import StoredModel
 from nearword.search.caching import cached
 from nearword.search.spelling.speller import Speller
@@ -10,29 +12,37 @@ from nearword.text.codes import code_key
 from nearword.text.languages import LISTED_ZIPF
 from nearword.text.tokenizer import PIECE, Span, Tokenizer, tamed
 
-_SMALL_CORPUS = 3_000_000  # tokens; in a larger one, many rare words are themselves misspelt
+SMALL_CORPUS = 3_000_000  # tokens; in a larger one, many rare words are themselves misspelt
+_RECENT = 1 << 12
 _CASED_WORDS = Tokenizer("words", lowercase=False)
 
 
 class Words:
     def __init__(self, stored: StoredModel) -> None:
         self.stored, lexicon = stored, stored.parts[Lexicon]
-        self.status, self.counts = lexicon.status.data, stored.counts.data
+        self.status, self.counts, self._lengths = lexicon.status.data, stored.counts.data, stored.lengths.data
         self.speller = Speller(stored, lexicon.zipfs)
-        self.near = cached(self._near)
+        self.near, self.is_rare = cached(self._near), stored.parts[RareHashes].holds
+        self._find = lru_cache(_RECENT)(stored.words.find)  # a query asks about each of its words many times
         self._codes, self._rare = stored.parts[Codes], stored.parts.get(RareWords)
 
     def known(self, token: str) -> int | None:
-        at = self.stored.words.find(token)
-        return at if at is not None and self.stored.lengths[at] else None
+        at = self._find(token)
+        return at if at is not None and self._lengths[at] else None
+
+    def all_known(self, tokens: Sequence[str]) -> Places:
+        """-1 for each that is not."""
+        ids = self.stored.words.find_all(tokens)
+        ids[self.stored.lengths[ids] == 0] = -1
+        return ids
 
     def held(self, token: str) -> int | None:
         """Its id, if the corpus holds it and it may be shown."""
-        at = self.stored.words.find(token)
+        at = self._find(token)
         return at if at is not None and self.status[at] != HIDDEN else None
 
     def offered(self, token: str) -> int | None:
-        at = self.stored.words.find(token)
+        at = self._find(token)
         return at if at is not None and self.status[at] == OFFERED else None
 
     def count(self, token: str) -> int:
@@ -40,13 +50,19 @@ class Words:
         at = self.held(token)
         return int(self.is_rare(token)) if at is None else self.counts[at]
 
-    def is_rare(self, token: str) -> bool:
-        return self._rare is not None and token in self._rare.words
-
     def spellings(self, text: str) -> list[str]:
         """The corpus's words that differ from the text only in hyphens, dots and spaces."""
-        key = code_key(text)
-        at = self._codes.keys.find(key)
+        return self._spellings(key := code_key(text), self._codes.keys.find(key))
+
+    def first_spellings(self, keys: list[str]) -> list[str]:
+        """For each `code_key`, the first of its `spellings`, or ""."""
+        places, ids = (each.find_all(keys).tolist() for each in (self._codes.keys, self.stored.words))
+        return [
+            next(iter(self._spellings(key, None if at < 0 else at)), "") if max(at, word) >= 0 else ""
+            for key, at, word in zip(keys, places, ids, strict=True)
+        ]
+
+    def _spellings(self, key: str, at: int | None) -> list[str]:
         found = [] if at is None else self._codes.spellings[at].split("\n")
         return [key, *found] if key not in found and self.held(key) is not None else found
 
@@ -86,7 +102,7 @@ class Words:
 
     @cached_property
     def _rare_speller(self) -> tuple[list[str], Speller] | None:
-        if not self._rare or self.stored.total_count > _SMALL_CORPUS:
+        if not self._rare or self.stored.total_count > SMALL_CORPUS:
             return None
         zipfs, words = self.stored.languages.zipfs, list(filter(str.isalpha, self._rare.words))
         words = [word for word, zipf in zip(words, zipfs(words), strict=True) if zipf > LISTED_ZIPF]

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from nearword.arrays import Floats
 from nearword.corpus.encoding.encoded import EncodedCorpus
 from nearword.embeddings import Embeddings, NgramRows
+from nearword.packing import Rows
 from nearword.training.bags import InputLayout, mean_vectors
 from nearword.training.postprocess.vectors import TrainedVectors
 
@@ -19,9 +20,9 @@ class Start(NamedTuple):
     waiting: Mapping[str, int]  # the counts so far of words that have no vector
 
 
-def base_bytes(vectors: Floats, ngrams: NgramRows | None) -> int:
+def base_bytes(vectors: Rows, ngrams: NgramRows | None) -> int:
     """At the peak, a base's rows are held like the corpus's, beside those that they were read from."""
-    return 7 * vectors.nbytes + (2 * len(ngrams.buckets) * vectors[0].nbytes if ngrams else 0)
+    return 4 * vectors.shape[1] * (7 * len(vectors) + (2 * len(ngrams.buckets) if ngrams else 0))
 
 
 class WarmStart:

@@ -53,7 +53,7 @@ def test_prose_is_told_without_its_name_and_errors_list_the_fields(read, write):
 
 @pytest.mark.parametrize("write", [jsonl, table, lambda records: jsonl({"_source": r} for r in records)])
 def test_a_field_that_is_empty_at_first_is_read_too(read, monkeypatch, write):
-    monkeypatch.setattr(json_records, "_BLOCK", 500)
+    monkeypatch.setattr(json_records, "_BLOCKS", (500, 500))
     monkeypatch.setattr(table_records, "_BLOCK", 500)
     records = [{"title": "Saw blade", "care": None}] * 300 + [{"title": "Shirt", "care": "wash it cold"}]
     assert read(write(records)) == [["saw", "blade"]] * 300 + [["shirt", "wash", "it", "cold"]]

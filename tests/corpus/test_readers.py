@@ -241,7 +241,7 @@ def test_limits(read, name):
 
 @pytest.mark.parametrize("size", range(1, 40, 3))
 def test_where_blocks_end_changes_nothing(read, monkeypatch, size):
-    monkeypatch.setattr(json_records, "_BLOCK", size)
+    monkeypatch.setattr(json_records, "_BLOCKS", (size, size))
     monkeypatch.setattr(markup, "_LONGEST", 60 + size)
     assert read(FILES["fenced.json"], format="json") == read(FILES["from-pandas.jsonl"]) == DOCUMENTS
     page = FILES["html.txt"].decode()

@@ -54,7 +54,7 @@ def test_arrow_passes_over_no_fault_that_csv_finds(text, block):
 def test_json_values_are_whole_wherever_a_block_ends(baskets, block):
     records = [{"items": items} for items in baskets] * 2
     for text in "\n".join(map(json.dumps, records)), json.dumps(records, indent=1):
-        with patch.object(json_records, "_BLOCK", block):
+        with patch.object(json_records, "_BLOCKS", (block, block)):
             batches = list(json_records.json_batches(io.StringIO(text), text, (), 9999, Counter()))
         assert [items for batch in batches for items in batch.at("items")] == baskets * 2
 

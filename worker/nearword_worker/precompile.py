@@ -9,6 +9,7 @@ import nearword
 from nearword.evaluation.changes import compare, rule_changes
 from nearword.evaluation.recent import Recent
 from nearword.model.parts import Sample
+from nearword.search.building.shrinking import with_packed_vectors
 
 
 def precompile() -> None:
@@ -18,9 +19,10 @@ def precompile() -> None:
     texts = [" ".join(chance.choices(words, k=20)) for _ in range(3000)]
     small = nearword.train(texts[:50], epochs=1, min_count=1)
     as_for_a_large_corpus = nearword.train(texts, epochs=1, vectors="both", whiten=True)
-    for trained in (small, as_for_a_large_corpus):
+    packed = with_packed_vectors(as_for_a_large_corpus.stored)
+    for stored in (small.stored, as_for_a_large_corpus.stored, packed):
         with TemporaryDirectory() as scratch:
-            trained.save(Path(scratch, "model"))
+            stored.write(Path(scratch, "model"))
             model = nearword.load(Path(scratch, "model"))  # a mapped array is a type of its own
             model.warm_up()
             a, b, c = model.stored.words[:3]

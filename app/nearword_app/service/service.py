@@ -1,5 +1,6 @@
 """What routes work with: the registry, the open models, and threads for slow calls."""
 
+import math
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
@@ -97,7 +98,7 @@ class Service:
 
 
 def _is_quick(served: Served, words: int, k: int) -> bool:
-    numbers = words * served.model.stored.units.size if k else 0
+    numbers = words * math.prod(served.model.stored.units.shape) if k else 0
     return words <= _QUICK_WORDS and k <= _QUICK_K and numbers <= _QUICK_NUMBERS
 
 

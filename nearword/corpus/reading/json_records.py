@@ -11,7 +11,7 @@ import orjson
 
 from nearword.corpus.reading.records import Batch, RecordTooLarge, Unreadable, batch_of, squeezed, strings_in
 
-_FIRST_BLOCK, _BLOCK = 1 << 18, 1 << 16  # fields are chosen from the first; a short one stays in the cache
+_BLOCKS = 1 << 18, 1 << 16  # the first, from which fields are chosen, and the others, which fit in the cache
 _LONGEST_LITERAL = 1000  # or comment; an error this near a block's end may only be the cut
 _UNFINISHED = object()
 _NUMBER_SHAPES = bytes.maketrans(b"-123456789,[ \t\n", b"0" * 10 + b":" * 5)
@@ -73,7 +73,7 @@ def _values(text: IO[str], open_arrays: bool, longest: int) -> Iterator[list[Any
             raise RecordTooLarge(line(at))
         if value is _UNFINISHED:
             yield values
-            more = text.read(max(_BLOCK if data else _FIRST_BLOCK, end - at))
+            more = text.read(max(_BLOCKS[bool(data)], end - at))
             data, lines_before, ended = data[at:] + more, line(at) - 1, not more
             values, at = _whole_lines(data, open_arrays) if len(data) <= longest and not in_array else ([], 0)
         else:
@@ -88,6 +88,7 @@ def _has_long_integer(data: str) -> bool:
     """One of 20 characters, which may not fit in 64 bits. Every fourth character rules most blocks out."""
 
     def shapes(text: str) -> bytes:
+        # Another letter may pass for a digit here, which only sends the block the slow way.
         low_bytes = text.encode() if text.isascii() else text.encode("utf-16-le", "surrogatepass")[::2]
         return low_bytes.translate(_NUMBER_SHAPES)
 

@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 
 from nearword.arrays import Floats
 from nearword.jit import REORDERED_SUMS, compiled
-from nearword.row_ops import dot
+from nearword.packing import Rows, codes_and_steps, row_product
 
 TUNED_K = 11  # ten neighbours and the word itself
 _BATCH = 256
 _FEW_WORDS = 5000  # scoring each is quicker than waking BLAS's threads
-_SCORES_AT_ONCE = 1 << 20
+_SCORES_AT_ONCE, _ROWS_AT_ONCE = 1 << 20, 1 << 14
 
 Neighbours = tuple[NDArray[np.int64], Floats]
 
@@ -31,9 +31,10 @@ EXACT = Tuning("Flat", TUNED_K, 0, 1.0)
 
 
 class Index:
-    def __init__(self, vectors: Floats, codes: Any, tuning: Tuning) -> None:
+    def __init__(self, vectors: Rows, codes: Any, tuning: Tuning) -> None:
         """`vectors` have unit length. `codes` is the FAISS index, or None for exact search."""
         self.vectors, self.codes, self.tuning = vectors, codes, tuning
+        self.table = codes_and_steps(vectors)
         if tuning.probes:
             codes.nprobe = tuning.probes
 
@@ -45,8 +46,8 @@ class Index:
             # `rank` gives every score, so that none depends on which queries were asked together.
             part, found = queries[at : at + _BATCH], (ids[at : at + _BATCH], scores[at : at + _BATCH])
             candidates = self._candidates(part, k)
-            if candidates is None or not rank(self.vectors, part, candidates, *found):
-                rank(self.vectors, part, exact_search(self.vectors, part, k)[0], *found)
+            if candidates is None or not rank(*self.table, part, candidates, *found):
+                rank(*self.table, part, exact_search(self.vectors, part, k)[0], *found)
         return ids, scores
 
     def _candidates(self, queries: Floats, k: int) -> NDArray[np.int64] | None:
@@ -58,10 +59,10 @@ class Index:
         return None
 
 
-def exact_search(vectors: Floats, queries: Floats, k: int) -> Neighbours:
+def exact_search(vectors: Rows, queries: Floats, k: int) -> Neighbours:
     """In NumPy, since the BLAS inside FAISS's wheels falls back to SSE on recent processors."""
     ids, scores = no_neighbours(len(queries), k)
-    step = max(_BATCH, _SCORES_AT_ONCE // max(1, len(queries)))
+    step = max(_BATCH, min(_ROWS_AT_ONCE, _SCORES_AT_ONCE // max(1, len(queries))))
     for at in range(0, len(vectors), step):
         _keep_best(queries @ vectors[at : at + step].T, at, ids, scores)
     return ids, scores
@@ -84,7 +85,12 @@ def padded(vectors: Floats, width: int) -> Floats:
 
 @compiled(fastmath=REORDERED_SUMS)
 def rank(
-    vectors: Floats, queries: Floats, candidates: NDArray[np.int64], ids: NDArray[np.int64], scores: Floats
+    codes: NDArray[Any],
+    steps: Floats,
+    queries: Floats,
+    candidates: NDArray[np.int64],
+    ids: NDArray[np.int64],
+    scores: Floats,
 ) -> bool:
     """Fills `ids` and `scores` with each query's best candidates. False if some query has too few."""
     k = ids.shape[1]
@@ -93,7 +99,7 @@ def rank(
         for word in candidates[query]:
             if word < 0:
                 break
-            score = dot(vectors[word], queries[query])
+            score = row_product(codes, steps, word, queries[query])
             if score > scores[query, k - 1] and word not in ids[query]:  # two clusters may offer it
                 insert(ids[query], scores[query], word, score)
         if scores[query, k - 1] == -np.inf:

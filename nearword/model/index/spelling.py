@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from nearword.arrays import Ids
 from nearword.intrinsics import bit_count, trailing_zeros
-from nearword.jit import compiled, read_only
+from nearword.jit import compiled, read_only, step
 from nearword.text.letter_model import count_ngrams
 from nearword.text.letters import Letters, Spellings, has_digit
 
@@ -31,7 +31,8 @@ class SpellingIndex(NamedTuple):
     signatures: NDArray[np.uint64]
     letters: Letters  # of the rows, end to end
     starts: NDArray[np.int64]  # for each length, its first row and its first letter
-    ngram_counts: NDArray[np.int32]
+    ngram_places: NDArray[np.uint16]  # with the next, what `count_ngrams` gives
+    ngram_counts: Ids
 
     @classmethod
     def of(cls, words: Sequence[str]) -> "SpellingIndex":
@@ -45,7 +46,7 @@ class SpellingIndex(NamedTuple):
         starts[1:] = np.cumsum([rows, rows * np.arange(LONGEST + 1)], axis=1).T
         signatures, packed = np.empty(len(ids), np.uint64), np.empty(starts[-1, 1], np.uint16)
         _pack(letters, ends[ids], lengths[ids], signatures, packed)
-        arrays: list[NDArray[Any]] = [ids, signatures, packed, starts, count_ngrams(letters, ends)]
+        arrays: list[NDArray[Any]] = [ids, signatures, packed, starts, *count_ngrams(letters, ends)]
         return cls(*map(read_only, arrays))
 
 
@@ -63,9 +64,9 @@ def near(index: SpellingIndex, typed: Letters, reach: int, below: int) -> NDArra
         places[typed[at] & 255] |= _ONE << np.uint64(at)
     signature = _signature(typed)
     found, count = np.empty((_MOST + 1, 4), np.int64), 0
-    for step in range(2 * reach + 1):
-        gap = (step + 1) // 2
-        length = len(typed) + (gap if step % 2 else -gap)
+    for turn in range(2 * reach + 1):
+        gap = (turn + 1) // 2
+        length = len(typed) + (gap if turn % 2 else -gap)
         if gap > reach or not 1 <= length <= LONGEST:
             continue
         first, last = index.starts[length, 0], index.starts[length + 1, 0]
@@ -118,7 +119,7 @@ def _close(signatures: NDArray[np.uint64], signature: np.uint64, most: int) -> n
     return close
 
 
-@njit
+@step
 def _signature(word: Letters) -> np.uint64:
     """For each of 32 classes of letter, a bit if the word has one, and another if it has two."""
     signature = np.uint64(0)
@@ -128,7 +129,7 @@ def _signature(word: Letters) -> np.uint64:
     return signature
 
 
-@njit
+@step
 def _edits(places: NDArray[np.uint64], typed: int, letters: Letters, start: int, length: int) -> int:
     """Edit distance with swaps, a column of the table at a time (Hyyrö 2003).
 
@@ -144,8 +145,8 @@ def _edits(places: NDArray[np.uint64], typed: int, letters: Letters, start: int,
     return length + bit_count(up & used) - bit_count(down & used)
 
 
-@njit
-def _insert(found: NDArray[np.int64], count: int, entry: tuple[int, int, int, int]) -> int:
+@step
+def _insert(found: NDArray[np.int64], count: int, entry: tuple[Any, ...]) -> int:
     at = count
     while at and (found[at - 1, EDITS], found[at - 1, ID]) > (entry[EDITS], entry[ID]):
         for column in range(4):

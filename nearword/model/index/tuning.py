@@ -37,7 +37,7 @@ def build_index(vectors: Floats) -> Index:
         index = Index(vectors, codes, Tuning(factory, candidates, probes, 0))
         if candidates > proposed.shape[1]:  # one long list stands in for several searches
             proposed = codes.search(padded(queries[tuning], codes.d), 8 * candidates)[1]
-        rank(vectors, queries[tuning], proposed[:, :candidates].copy(), nearest[tuning], scores[tuning])
+        rank(*index.table, queries[tuning], proposed[:, :candidates].copy(), nearest[tuning], scores[tuning])
         if np.mean(scores[tuning, 1:] >= tenth_best[tuning]) >= _TUNING_RECALL:
             recall = np.mean(index.search(queries[held_out], TUNED_K)[1][:, 1:] >= tenth_best[held_out])
             if recall >= RECALL:

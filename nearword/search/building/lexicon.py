@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from nearword.arrays import Floats, Ids
 from nearword.corpus.encoding.interner import BREAK
 from nearword.linalg import pair_products
-from nearword.model.parts import HIDDEN, OFFERED, UNFIT, Codes, Lexicon, RareWords, Sample, Usage
+from nearword.model.parts import HIDDEN, OFFERED, UNFIT, Codes, Lexicon, RareHashes, RareWords, Sample, Usage
 from nearword.model.stored import StoredModel
 from nearword.model.vocabulary import Vocabulary
 from nearword.search.building.usage import usage_cosines
@@ -57,7 +57,7 @@ def _misspellings(stored: StoredModel, words: list[str], zipfs: Floats) -> Ids:
     if stored.ngrams and usage.widths[0]:
         is_alike = usage_cosines(usage, pairs) >= _LEAST_USAGE
     else:
-        is_alike = pair_products(stored.units, pairs) >= _LEAST_COSINE
+        is_alike = pair_products(stored.floats, pairs) >= _LEAST_COSINE
     families, (typed, meant) = stored.parts[Forms].families, pairs.T
     is_rarer = (zipfs[typed] == 0) | (zipfs[typed] <= zipfs[meant] - _LANGUAGE_GAP)
     found = []
@@ -88,6 +88,11 @@ def rare_words(words: Iterable[str], rare: Iterable[str]) -> RareWords:
     known = dict.fromkeys(words)
     parts = (part for word in known if "-" in word for part in word.split("-") if part.isalpha())
     return RareWords(Vocabulary.of(list(filterfalse(known.__contains__, dict.fromkeys(chain(rare, parts))))))
+
+
+def rare_hashes(stored: StoredModel) -> RareHashes:
+    rare = stored.parts.get(RareWords)
+    return RareHashes(rare.words.hashes() if rare else np.zeros(0, np.uint32))
 
 
 def codes_of(stored: StoredModel) -> Codes:

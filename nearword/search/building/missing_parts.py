@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from nearword.model.parts import Codes, Lexicon, NeighbourTable, Usage
+from nearword.model.parts import Codes, Lexicon, NeighbourTable, RareHashes, Usage
 from nearword.model.stored import StoredModel
-from nearword.search.building.lexicon import codes_of, lexicon_of
+from nearword.search.building.lexicon import codes_of, lexicon_of, rare_hashes
 from nearword.search.building.neighbour_table import neighbour_table
 from nearword.search.building.usage import forms_of, usage_of
 from nearword.text.forms import Forms
@@ -16,6 +16,7 @@ def with_missing_parts(stored: StoredModel) -> StoredModel:
         (Forms, _forms),
         (Lexicon, lexicon_of),
         (Codes, codes_of),
+        (RareHashes, rare_hashes),
         (NeighbourTable, neighbour_table),
     ):
         if kind not in stored.parts:
@@ -33,4 +34,4 @@ def _forms(stored: StoredModel) -> Forms:
         return Forms(
             np.arange(len(stored.words), dtype=np.int32), none.reshape(0, 2), none.astype(np.float32), none
         )
-    return forms_of(stored.words, stored.counts, stored.units, stored.parts[Usage], stored.languages)
+    return forms_of(stored.words, stored.counts, stored.floats, stored.parts[Usage], stored.languages)

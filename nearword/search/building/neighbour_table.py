@@ -6,13 +6,12 @@ from typing import Any
 
 import faiss
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 from scipy import sparse
 
 from nearword.arrays import Floats, Ids
 from nearword.corpus.encoding.sample import uses_in
-from nearword.jit import compiled
+from nearword.jit import compiled, step
 from nearword.linalg import as_bytes, count_weights, principal_axes, whitened, whitening
 from nearword.model.index.codes import flat_codes
 from nearword.model.parts import OFFERED, Adjacent, Lexicon, NeighbourTable, Sample, Usage
@@ -96,7 +95,7 @@ def _family_rows(
         add_row(rows[at, first:], _inverse_length(own), own)
 
 
-@njit
+@step
 def _inverse_length(row: NDArray[Any]) -> float:
     return float(1 / max(np.sqrt(dot(row, row)), 1e-20))
 

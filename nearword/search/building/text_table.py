@@ -94,7 +94,7 @@ def corpus_rows(stored: StoredModel, passages: Passages, width: int) -> Floats:
     counts = passages.counts
     matrix = passages.weighted(counts[: np.searchsorted(counts.indptr, _SVD_ENTRIES)])
     matrix.data /= np.repeat(np.sqrt(matrix.power(2).sum(axis=1)), np.diff(matrix.indptr))
-    transform = whitening(stored.units, stored.counts, VECTOR_POWER, int(_VECTOR_SHARE * width))
+    transform = whitening(stored.floats, stored.counts, VECTOR_POWER, int(_VECTOR_SHARE * width))
     topics = singular_vectors(matrix, width - transform.shape[1])[0]
     topics /= lengths_of(topics)[:, None] + np.float32(0.02)
     # What the SVD leaves unsaid of a rare word is filled from its spelling, so that it still matches itself.
@@ -105,7 +105,7 @@ def corpus_rows(stored: StoredModel, passages: Passages, width: int) -> Floats:
     for part in row_blocks(len(firsts)):
         spelt = hashed_rows(stored.words.take(firsts[part].tolist()), topics.shape[1])
         rows[part, : topics.shape[1]] = topics[part] + spelt * unsaid[part, None]
-    vectors = by_row(passages, stored.counts, whitened(stored.units, transform))
+    vectors = by_row(passages, stored.counts, whitened(stored.floats, transform))
     rows[:, topics.shape[1] :] = _VECTOR_WEIGHT * vectors
     return rows
 

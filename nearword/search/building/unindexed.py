@@ -19,6 +19,7 @@ from nearword.search.building.lexicon import rare_words
 from nearword.search.building.log_statistics import LogStatistics
 from nearword.search.building.missing_parts import with_missing_parts
 from nearword.search.building.pair_counts import adjacent_table, count_adjacent, nearby_table
+from nearword.search.building.shrinking import shrunk
 from nearword.search.building.teacher_fit import Taught, taught_rows, teacher_block
 from nearword.search.building.text_table import Passages, corpus_rows, passages_of, term_weights, text_table
 from nearword.search.building.usage import blended, forms_of, slots_of, usage_of, with_block
@@ -95,10 +96,10 @@ class UnindexedModel:
         draft = self.draft()
         if self.taught:
             draft = draft.plus(teacher_block(draft, self.taught))
-        tables, indexing = partial(self._with_tables, draft), partial(build_index, draft.index.vectors)
+        tables, indexing = partial(self._with_tables, draft), partial(build_index, draft.floats[: draft.held])
         # A large index takes far longer than the rest, and uses every core by itself.
         stored, index = (tables(), indexing()) if draft.held > CLUSTERED_ABOVE else together(tables, indexing)
-        return replace(stored, index=index)
+        return shrunk(replace(stored, index=index))
 
     def _with_tables(self, draft: StoredModel) -> StoredModel:
         if Sample not in draft.parts or draft.is_of_items:

@@ -3,11 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from nearword.arrays import Doubles, Ids, Longs
-from nearword.jit import compiled, read_only
+from nearword.jit import compiled, read_only, step
 from nearword.model.parts import Adjacent, Nearby, PairCounts, Usage
 from nearword.model.stored import StoredModel
 from nearword.row_ops import dot
@@ -46,7 +45,7 @@ class Context(NamedTuple):
         pair_count(self.adjacent, 0, 0)
 
 
-@compiled()
+@compiled(_nrt=False)
 def pair_count(table: PairCounts, a: int, b: int) -> int:
     if a < 0 or b < 0 or a >= len(table.shares):
         return 0
@@ -55,7 +54,7 @@ def pair_count(table: PairCounts, a: int, b: int) -> int:
     return int(table.counts[at]) if at < high and table.seconds[at] == b else 0
 
 
-@compiled()
+@compiled(_nrt=False)
 def pmi(table: PairCounts, a: int, b: int) -> float:
     """Pointwise mutual information: the log of how much commoner a pair is than by chance."""
     if min(a, b) < 0 or max(a, b) >= len(table.shares):
@@ -64,7 +63,7 @@ def pmi(table: PairCounts, a: int, b: int) -> float:
     return float(np.log((pair_count(table, a, b) + prior) / (table.shares[a] * table.shares[b] + prior)))
 
 
-@compiled()
+@compiled(_nrt=False)
 def nearby_pmi(context: Context, a: int, b: int) -> float:
     first, second = int(context.families[a]), int(context.families[b])
     return 0.0 if first == second else pmi(context.nearby, max(first, second), min(first, second))
@@ -98,7 +97,7 @@ def fits_better(context: Context, company: Longs, at: int, word: int) -> bool:
     return bool(totals[0] > totals[1] + _CLEAR_FIT)
 
 
-@njit
+@step
 def _add_features(context: Context, history: Longs, word: int, share: float, found: Doubles) -> None:
     """`history` holds the words before, the latest first; -1 is a word that the corpus lacks."""
     if word < 0:
@@ -152,9 +151,9 @@ def best_paths(
     paths = np.full((len(slots), tokens), -1)
     for path, slot in enumerate(slots):
         at = tokens
-        for step in range(tokens):
-            paths[path, step], slot = came[at, slot]
-            at = edges[paths[path, step], 0]
+        for back in range(tokens):
+            paths[path, back], slot = came[at, slot]
+            at = edges[paths[path, back], 0]
             if not at:
                 break
     return paths, totals[tokens][slots], features[tokens][slots]

@@ -4,6 +4,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from nearword.jit import step
 from nearword.text.letters import COLUMN, ROW, SOUNDS, VOWEL, Letters
 
 Traits = NDArray[np.int32]
@@ -68,7 +69,7 @@ def describe(typed: Letters, word: Letters, traits: Traits, found: NDArray[np.fl
         found[_FIRST_SHAPE + at] = shapes[at]
 
 
-@njit
+@step
 def _consonants(word: Letters, traits: Traits) -> int:
     """A hash of their sounds, in which a doubled one counts once."""
     hashed = before = 0
@@ -107,12 +108,12 @@ def _count_slips(typed: Letters, word: Letters, traits: Traits, found: NDArray[n
         i, j = i - _TYPED[kind], j - _MEANT[kind]
 
 
-@njit
+@step
 def _left_out(word: Letters, at: int, traits: Traits) -> int:
     return _LEFT_OUT + (0 if at and word[at - 1] == word[at] else 2 - _trait(traits, word[at], VOWEL))
 
 
-@njit
+@step
 def _added(typed: Letters, at: int, traits: Traits) -> int:
     before, letter, after = typed[max(at - 1, 0)], typed[at], typed[min(at + 1, len(typed) - 1)]
     if at and before == letter:
@@ -122,7 +123,7 @@ def _added(typed: Letters, at: int, traits: Traits) -> int:
     return _ADDED + 2 - _trait(traits, letter, VOWEL)
 
 
-@njit
+@step
 def _written(letter: int, meant: int, traits: Traits) -> int:
     if letter == meant:
         return _RIGHT
@@ -133,13 +134,13 @@ def _written(letter: int, meant: int, traits: Traits) -> int:
     return _WROTE + (2 if _touch(letter, meant, traits) else 3)
 
 
-@njit
+@step
 def _touch(a: int, b: int, traits: Traits) -> bool:
     """Whether the letters are on keys next to each other."""
     rows = abs(_trait(traits, a, ROW) - _trait(traits, b, ROW))
     return rows <= 1 and 0 < abs(_trait(traits, a, COLUMN) - _trait(traits, b, COLUMN)) <= 2
 
 
-@njit
+@step
 def _trait(traits: Traits, letter: int, which: int) -> int:
     return traits[min(letter, len(traits) - 1), which]

@@ -68,7 +68,9 @@ class Speller:
         """One that offers these words, which the corpus holds once or twice, in place of the model's."""
         other = Speller(self._stored, self._languages.zipfs(rare))
         other._words, other._counts = Vocabulary.of(rare), read_only(np.ones(len(rare), np.int64))
-        other._index = SpellingIndex.of(rare)._replace(ngram_counts=self._index.ngram_counts)
+        other._index = SpellingIndex.of(rare)._replace(
+            ngram_places=self._index.ngram_places, ngram_counts=self._index.ngram_counts
+        )
         other._affixes = self._affixes
         return other
 
@@ -118,7 +120,7 @@ class Speller:
 
     def in_other_layout(self, query: str, below: int | None = None) -> Guess | None:
         """The commonest word that the query's keystrokes give in another keyboard layout."""
-        if has_digit(query) or (query.isascii() and self._is_latin):
+        if has_digit(query) or not self.may_be_retyped(query):
             return None
         found = [
             at
@@ -135,9 +137,14 @@ class Speller:
         confidence = 1 / (1 + math.exp(-log_odds))
         return Guess(min(found), confidence, 1 - confidence)
 
+    def may_be_retyped(self, text: str) -> bool:
+        return not (text.isascii() and self._is_latin)
+
     def oddness(self, token: str) -> float:
         """-log P of the spelling, among the vocabulary's."""
-        return float(surprises(self._index.ngram_counts, encode(fold(token)), 0).sum())
+        return float(
+            surprises(self._index.ngram_places, self._index.ngram_counts, encode(fold(token)), 0).sum()
+        )
 
     def is_gibberish(self, token: str) -> bool:
         """Whether the token is no more like the vocabulary's words than letters drawn at random are."""
@@ -204,7 +211,10 @@ def _describe_all(
     zipfs: Floats,
     traits: slips.Traits,
 ) -> Features:
-    features, odd = np.zeros((len(found) + 1, _FEATURES)), surprises(index.ngram_counts, typed, own)
+    features, odd = (
+        np.zeros((len(found) + 1, _FEATURES)),
+        surprises(index.ngram_places, index.ngram_counts, typed, own),
+    )
     for column, fact in enumerate(facts):
         features[:, _TYPED + column] = fact
     for column, fact in enumerate((float(len(typed)), odd.sum(), odd.mean(), odd.max())):
@@ -215,7 +225,7 @@ def _describe_all(
         slips.describe(typed, word, traits, features[at])
         edits, zipf = float(found[at, EDITS]), np.float64(zipfs[found[at, ID]])
         share = np.log(max(counts[found[at, ID]], 1)) - log_total
-        oddness = surprises(index.ngram_counts, word, 1).sum()
+        oddness = surprises(index.ngram_places, index.ngram_counts, word, 1).sum()
         for column, fact in enumerate((edits, edits / len(typed), share, oddness, zipf, zipf - facts[2])):
             features[at, _SLIPS + column] = fact
     return features
