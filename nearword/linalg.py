@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from nearword.arrays import Floats, Ids
+from nearword.arrays import Doubles, Floats, Ids
 from nearword.jit import compiled
 from nearword.row_ops import dot
 
@@ -70,17 +70,24 @@ def singular_vectors(matrix: Any, count: int, rounds: int = 2) -> tuple[Floats, 
 
     ARPACK's exact ones take many times as long, and measure no better. Those beyond the rank are zero.
     """
+    is_wide = matrix.shape[0] < matrix.shape[1]
+    matrix = matrix.T if is_wide else matrix  # so that the basis, which takes most of the work, is short
     basis = np.random.default_rng(0).random((matrix.shape[1], count + 8), np.float32)
     basis -= np.float32(0.5)
     for _ in range(rounds):
         basis = matrix.T @ (matrix @ basis)
         squares, axes = np.linalg.eigh((basis.T @ basis).astype(np.float64))
-        scales = np.where(squares > 1e-7 * squares[-1], np.maximum(squares, 1e-30) ** -0.5, 0)
-        multiply_rows(basis, axes * scales)
+        multiply_rows(basis, axes * _inverse_roots(squares))
     image = matrix @ basis
-    squares, axes = np.linalg.eigh(image.T @ image)
-    multiply_rows(basis, axes[:, ::-1])
-    return basis[:, :count], np.sqrt(np.maximum(squares[: -count - 1 : -1], 0))
+    squares, axes = np.linalg.eigh((image.T @ image).astype(np.float64))
+    vectors, turn = (image, axes * _inverse_roots(squares)) if is_wide else (basis, axes)
+    multiply_rows(vectors, turn[:, ::-1])
+    return vectors[:, :count], np.sqrt(np.maximum(squares[: -count - 1 : -1], 0), dtype=np.float32)
+
+
+def _inverse_roots(squares: Doubles) -> Doubles:
+    """They ascend. Those that are only rounding error give zero."""
+    return np.where(squares > 1e-7 * squares[-1], np.maximum(squares, 1e-30) ** -0.5, 0)
 
 
 def multiply_rows(rows: Floats, matrix: NDArray[Any]) -> None:

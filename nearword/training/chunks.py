@@ -1,6 +1,7 @@
 """Deals the encoded corpus out in chunks, in a new order each epoch."""
 
 import os
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,7 @@ from nearword.training.options import ResolvedOptions
 
 _SPAN_TOKENS = 1024
 _MOST_SPANS = 1 << 20
-_BREAK = np.array([BREAK], np.int32)
+_BREAK = np.int32(BREAK).tobytes()
 
 
 class Chunks:
@@ -37,18 +38,15 @@ class Chunks:
 
     def read(self, starts: NDArray[np.int64]) -> Ids:
         """A chunk's tokens, with a BREAK wherever windows stop."""
-        parts: list[Ids] = []
         with self._path.open("rb", buffering=0) as file:
-            for start in starts.tolist():
-                parts += self._span_at(file.fileno(), max(start, 0), start + self._span), _BREAK
-        return np.concatenate(parts)
+            span_at = partial(_bytes if self._boundaries == "isolate" else self._span_at, file.fileno())
+            spans = [span_at(max(start, 0), start + self._span) for start in starts.tolist()]
+        return np.frombuffer(bytearray(_BREAK).join([*spans, b""]), np.int32)
 
-    def _span_at(self, file: int, start: int, end: int) -> Ids:
+    def _span_at(self, file: int, start: int, end: int) -> bytes:
         span = _tokens(file, start, end)
-        if self._boundaries == "isolate":
-            return span
         if self._boundaries == "concatenate":
-            return span[span != BREAK]
+            return span[span != BREAK].tobytes()
         breaks = span == BREAK
         sizes = np.where(breaks, len(self._padding), 1)
         padded = np.repeat(span, sizes)
@@ -58,8 +56,12 @@ class Chunks:
         closes = end < self._size and _tokens(file, end, end + 1)[0] == BREAK
         return np.concatenate(
             [self._padding[-reach:][: opens * reach], padded, self._padding[: closes * reach]]
-        )
+        ).tobytes()
+
+
+def _bytes(file: int, start: int, end: int) -> bytes:
+    return os.pread(file, 4 * (end - start), 4 * start)
 
 
 def _tokens(file: int, start: int, end: int) -> Ids:
-    return np.frombuffer(os.pread(file, 4 * (end - start), 4 * start), np.int32)
+    return np.frombuffer(_bytes(file, start, end), np.int32)

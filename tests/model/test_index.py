@@ -1,3 +1,4 @@
+import faiss
 import numpy as np
 import pytest
 
@@ -64,3 +65,14 @@ def test_an_answer_does_not_depend_on_the_other_queries(words):
         for part in zip(*(built.search(row[None], 11) for row in vectors[:20]), strict=True)
     ]
     np.testing.assert_array_equal(together, alone)
+
+
+@pytest.mark.parametrize("dim", [1, 7, 13, 100])
+def test_flat_codes_are_those_that_faiss_would_give(dim):
+    random = np.random.default_rng(0)
+    vectors = random.normal(size=(2500, dim)).astype(np.float32)
+    ours = codes.flat_codes(vectors, random)[1]
+    theirs = faiss.IndexPQFastScan(ours.d, ours.M, 4)
+    theirs.pq, theirs.is_trained = ours.pq, True
+    theirs.add(np.pad(vectors, ((0, 0), (0, dim % 2))))
+    assert np.mean(ours.reconstruct_n() == theirs.reconstruct_n()) > 0.9999

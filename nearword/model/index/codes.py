@@ -10,7 +10,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from nearword.arrays import Floats
-from nearword.jit import REORDERED_SUMS, compiled
+from nearword.jit import REORDERED_SUMS, compiled, read_only
 from nearword.model.index.search import padded
 
 CLUSTERED_ABOVE = 300_000  # words
@@ -19,6 +19,7 @@ _SAMPLE_A_CLUSTER = 30
 _LEAST_PARTS = 50
 _ROUNDS = 6  # of k-means
 _BLOCK = 1024
+_CENTRES, _FAR = 16, 1e30
 _WORST, _PLACE = 1 << 62, (1 << 32) - 1
 
 
@@ -39,12 +40,12 @@ def assign_clusters(vectors: Floats, centres: Floats) -> NDArray[np.int64]:
 
 def flat_codes(vectors: Floats, random: np.random.Generator) -> tuple[str, Any]:
     parts = -(-vectors.shape[1] // 2)
-    codes = faiss.IndexPQFastScan(2 * parts, parts, 4)
-    codes.pq.cp.niter = _ROUNDS
-    codes.train(_sample(vectors, _SAMPLE, codes.d, random))
-    for at in range(0, len(vectors), 1 << 16):
-        codes.add(padded(vectors[at : at + (1 << 16)], codes.d))
-    return f"PQ{parts}x4fs", codes
+    plain = faiss.IndexPQ(2 * parts, parts, 4)
+    plain.pq.cp.niter = _ROUNDS
+    plain.train(_sample(vectors, _SAMPLE, plain.d, random))
+    centres = faiss.vector_to_array(plain.pq.centroids).reshape(parts, _CENTRES, 2)
+    plain.add_sa_codes(_nearest_centres(read_only(np.ascontiguousarray(vectors)), centres))
+    return f"PQ{parts}x4fs", _owning(faiss.IndexPQFastScan(plain))
 
 
 def _clustered(vectors: Floats, random: np.random.Generator) -> tuple[str, Any]:
@@ -63,15 +64,41 @@ def _clustered(vectors: Floats, random: np.random.Generator) -> tuple[str, Any]:
         ids = np.arange(at, at + len(block))  # named, since FAISS keeps only a pointer to it
         for chosen in assign_clusters(block, means.centroids).T.copy():
             add_preassigned(codes, block, chosen, ids)
-    # The copy owns its parts, where the conversion only borrows them.
-    scanned = faiss.deserialize_index(faiss.serialize_index(faiss.IndexIVFPQFastScan(codes)))
-    return f"IVF{clusters},PQ{parts}x4fs", scanned
+    return f"IVF{clusters},PQ{parts}x4fs", _owning(faiss.IndexIVFPQFastScan(codes))
+
+
+def _owning(converted: Any) -> Any:
+    """A copy that owns its parts, where a conversion only borrows them."""
+    return faiss.deserialize_index(faiss.serialize_index(converted))
 
 
 def _sample(vectors: Floats, size: int, width: int, random: np.random.Generator) -> Floats:
     return padded(
         vectors[np.sort(random.choice(len(vectors), min(size, len(vectors)), replace=False))], width
     )
+
+
+@compiled(fastmath=True)
+def _nearest_centres(vectors: Floats, centres: Floats) -> NDArray[np.uint8]:
+    """For each two numbers, in half a byte. FAISS takes ten times as long, one pair at a time."""
+    codes = np.zeros((len(vectors), (len(centres) + 1) // 2), np.uint8)
+    xs, ys, least = np.zeros(_BLOCK, np.float32), np.zeros(_BLOCK, np.float32), np.empty(_BLOCK, np.float32)
+    nearest = np.empty(_BLOCK, np.int32)
+    for first in range(0, len(vectors), _BLOCK):
+        block, found = vectors[first : first + _BLOCK], codes[first : first + _BLOCK]
+        for part in range(len(centres)):
+            for at in range(len(block)):
+                xs[at], least[at] = block[at, 2 * part], _FAR
+                ys[at] = block[at, 2 * part + 1] if 2 * part + 1 < block.shape[1] else 0
+            for centre in range(_CENTRES):
+                x, y = centres[part, centre]
+                for at in range(_BLOCK):
+                    distance = (xs[at] - x) * (xs[at] - x) + (ys[at] - y) * (ys[at] - y)
+                    nearest[at] = centre if distance < least[at] else nearest[at]
+                    least[at] = min(distance, least[at])
+            for at in range(len(block)):
+                found[at, part // 2] |= nearest[at] << 4 * (part % 2)
+    return codes
 
 
 @compiled(fastmath=REORDERED_SUMS)

@@ -27,7 +27,8 @@ class CpuBackend:
         self._composed = _composed(task)
         self.sync()
         # A negative serves a few positions while its row is cached. In skip-gram, no input meets it twice.
-        uses = _USES if task.outputs.nbytes > _CACHED_BYTES else 1
+        # With n-grams, skip-gram's neighbours and analogies would be a little worse for it.
+        uses = _USES if task.outputs.nbytes > _CACHED_BYTES and options.algorithm != "fasttext" else 1
         apart = 2 if options.cbow else 2 * options.window + 1
         fresh, negatives = -(-options.negative // uses), np.arange(options.negative)
         self._recipe = KernelOptions(

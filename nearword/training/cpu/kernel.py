@@ -102,14 +102,17 @@ def train_chunk(
             prefetch_row(outputs, tokens[min(centre + AHEAD, length - 1)])
             word = tokens[centre]
             if word != BREAK and not (recipe.cbow and word >= recipe.words):
-                reach = 1 + _below(window, _random(~seed, centre)) if recipe.shrink_window else window
+                # Eight positions share a draw, so that the processor can foresee their loops.
+                reach = 1 + _below(window, _random(~seed, centre >> 3)) if recipe.shrink_window else window
                 first, last = max(start + 1, centre - reach), min(end - 1, centre + reach)
-                count = _list_context(tokens, first, centre, last, bags, recipe, space)
-                if count:
-                    rate = first_rate + slope * centre
-                    _list_targets(word, centre, recipe, space)
-                    loss += _learn(count, outputs, recipe, space, rate)
-                    examples += 1 if recipe.cbow else count
+                _list_targets(word, centre, recipe, space)
+                rate = first_rate + slope * centre
+                if not recipe.cbow:
+                    count = _list_context(tokens, first, centre, last, bags, recipe, space)
+                    loss, examples = loss + _predict(count, outputs, space, rate), examples + count
+                elif first < last:
+                    loss += _predict_together(tokens, first, centre, last, outputs, bags, recipe, space, rate)
+                    examples += 1
         while drawn <= (centre + AHEAD) * recipe.fresh + recipe.offsets[-1]:
             column = _below(len(sampling.noise), _random(seed + length, drawn + _DRAWS_AHEAD))
             prefetch(sampling.noise, 2 * column)
@@ -155,10 +158,11 @@ def _happens(chance: int, bits: Any) -> Any:
 
 @_step
 def _subsample(tokens: Ids, keep: Ids, seed: int) -> int:
-    length = 0
+    length, bits = 0, _random(seed, 0)
     for at in range(len(tokens)):
-        word = tokens[length] = tokens[at]
-        length += (word == BREAK) | _happens(keep[word], _random(seed, at))
+        word = tokens[np.uint64(length)] = tokens[at]
+        bits = bits * np.uint64(0x5851F42D4C957F2D) + np.uint64(1)  # quicker, and its high bits are good
+        length += (word == BREAK) | _happens(keep[word], bits >> np.uint64(33))
     return length
 
 
@@ -238,7 +242,7 @@ def _list_context(
         space.slots[np.uint64(count)] = position & (len(space.entered) - 1)
         if recipe.summed:
             space.gains[count] = bags.gains[word]
-        count += (position != centre) & (recipe.cbow | (word < recipe.words))
+        count += (position != centre) & (word < recipe.words)
     return count
 
 
@@ -261,26 +265,35 @@ def _list_targets(word: int, position: int, recipe: KernelOptions, space: Worksp
 
 
 @_step
-def _learn(count: int, outputs: Table, recipe: KernelOptions, space: Workspace, rate: float) -> float:
-    """Has the `count` listed inputs predict the listed targets: one by one, or for CBOW combined."""
-    hidden, combined, first, last = space.hidden, len(space.entered), 0, count
-    before = zero_row(hidden)
-    if recipe.cbow:
-        share = np.float32(1) if recipe.summed else np.float32(1) / np.float32(count)
-        for i in range(count):
-            before = add_scaled(before, share, load_row(hidden, space.slots[i]))
-        store_row(hidden, combined, before)
-        space.slots[count], space.gains[count], first, last = combined, 1, count, count + 1
+def _predict(count: int, outputs: Table, space: Workspace, rate: float) -> float:
+    """Has each of the first `count` slots predict the listed targets."""
     loss = 0.0
-    for i in range(first, last, GROUP):
+    for i in range(0, count, GROUP):
         for k in range(0, len(space.targets), TARGETS):
             loss += logistic_step(
-                hidden, space.slots, space.gains, i, min(GROUP, last - i),
+                space.hidden, space.slots, space.gains, i, min(GROUP, count - i),
                 outputs, space.targets, space.signs, k, rate,
             )  # fmt: skip
-    if recipe.cbow:
-        gradient = add_scaled(load_row(hidden, combined), -1, before)
-        for i in range(count):
-            slot = space.slots[i]
-            store_row(hidden, slot, add_scaled(load_row(hidden, slot), space.gains[i], gradient))
+    return loss
+
+
+@_step
+def _predict_together(
+    tokens: Ids, first: int, centre: int, last: int,
+    outputs: Table, bags: Bags, recipe: KernelOptions, space: Workspace, rate: float,
+) -> float:  # fmt: skip
+    """CBOW: the context is combined in one slot, and each of its words takes that slot's change."""
+    hidden, ring, before = space.hidden, len(space.entered), zero_row(space.hidden)
+    share = np.float32(1) if recipe.summed else np.float32(1) / np.float32(last - first)
+    for at in range(first, last):
+        before = add_scaled(before, share, load_row(hidden, (at + (at >= centre)) & (ring - 1)))
+    store_row(hidden, ring, before)
+    space.slots[0] = ring
+    loss = _predict(1, outputs, space, rate)
+    gradient = add_scaled(load_row(hidden, ring), -1, before)
+    for at in range(first, last):
+        position = at + (at >= centre)
+        gain = bags.gains[tokens[position]] if recipe.summed else np.float32(1)
+        slot = position & (ring - 1)
+        store_row(hidden, slot, add_scaled(load_row(hidden, slot), gain, gradient))
     return loss
