@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from nearword.arrays import Counts, Floats, Ids
+from nearword.arrays import Counts, Doubles, Floats, Ids
 from nearword.jit import compiled, read_only
 from nearword.linalg import multiply_rows
 from nearword.packing import PackedRows, Rows
@@ -30,18 +30,19 @@ class NgramRows:
 
     def compose(self, word: str) -> Floats | None:
         """fastText's vector for an unseen word, or None if none of its n-grams has a row."""
-        at = self.find(self.scheme.hash([word])[1])
-        vector: Floats = self.rows[at[at >= 0]].sum(axis=0) / np.float32(max(len(at), 1))
+        sums, sizes = self.sums([word])
+        vector: Floats = np.divide(sums[0], max(int(sizes[0]), 1), dtype=np.float32)
         return vector if vector.any() else None
 
-    def sums(self, words: Sequence[str]) -> tuple[NDArray[np.float64], Counts]:
+    def sums(self, words: Sequence[str]) -> tuple[Floats | Doubles, Counts]:
         """For each word, the sum of its n-grams' rows, and how many n-grams it has."""
         starts, buckets = self.scheme.hash(words)
         at = buckets.astype(np.intp) if len(self.buckets) == self.scheme.buckets else self.find(buckets)
         rows = self.rows
-        if isinstance(rows, PackedRows):
-            rows, at = rows[at[at >= 0]], np.where(at < 0, -1, np.cumsum(at >= 0) - 1)
-        return _sum_rows(rows, starts, at), np.diff(starts)
+        sums = (
+            rows.sums(starts, at) if isinstance(rows, PackedRows) else _sum_rows(read_only(rows), starts, at)
+        )
+        return sums, starts[1:] - starts[:-1]
 
     def packed(self, words: int) -> "NgramRows":
         """The longest rows, as many as a vocabulary of this size has use for, at four bits a number."""

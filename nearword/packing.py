@@ -10,12 +10,13 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from nearword.arrays import Floats, Ids
+from nearword.arrays import Floats, Ids, Longs, Places
 from nearword.intrinsics import prefetch
 from nearword.jit import REORDERED_SUMS, compiled, read_only
 from nearword.linalg import lengths_of, row_blocks
 from nearword.row_ops import dot
 
+_AHEAD = 16  # rows
 _STEP = 0.335  # of a row's root mean square; the best for 16 even levels of a normal distribution
 
 
@@ -52,7 +53,11 @@ class PackedRows:
         if self.codes.dtype.kind == "i":
             return np.multiply(self.codes[at], self.steps[at, None], dtype=np.float32)
         ids = np.arange(*at.indices(len(self.steps))) if isinstance(at, slice) else at
-        return _unpacked(read_only(self.codes), read_only(self.steps), ids, self.width)
+        return self.sums(np.arange(len(ids) + 1), ids)
+
+    def sums(self, starts: Longs, ids: Places) -> Floats:
+        """At four bits: for each group, the sum of ids[starts[group]:starts[group + 1]]. -1 is left out."""
+        return _sums(read_only(self.codes), read_only(self.steps), self.width, starts, ids)
 
 
 Rows = Floats | PackedRows
@@ -101,16 +106,20 @@ def _packed(rows: Floats, ids: NDArray[np.intp]) -> tuple[NDArray[np.uint8], Flo
 
 
 @compiled()
-def _unpacked(codes: NDArray[np.uint8], steps: Floats, ids: NDArray[np.intp], width: int) -> Floats:
-    for id in ids:
-        prefetch(codes, id * codes.shape[1])
-        prefetch(steps, id)
-    rows = np.empty((len(ids), width), np.float32)
-    for at, id in enumerate(ids):
-        step, middle = steps[id], np.float32(7.5)
-        for pair in range(width // 2):
-            rows[at, 2 * pair] = (np.float32(codes[id, pair] & 15) - middle) * step
-            rows[at, 2 * pair + 1] = (np.float32(codes[id, pair] >> 4) - middle) * step
-        if width % 2:
-            rows[at, -1] = (np.float32(codes[id, -1] & 15) - middle) * step
-    return rows
+def _sums(codes: NDArray[np.uint8], steps: Floats, width: int, starts: Longs, ids: Places) -> Floats:
+    sums = np.empty((len(starts) - 1, width), np.float32)
+    evens, odds = np.empty(codes.shape[1], np.float32), np.empty(codes.shape[1], np.float32)
+    for group in range(len(sums)):
+        evens[:], odds[:] = 0, 0
+        for at in range(starts[group], starts[group + 1]):
+            coming = ids[min(at + _AHEAD, len(ids) - 1)]
+            prefetch(codes, coming * codes.shape[1])
+            prefetch(steps, coming)
+            if ids[at] >= 0:
+                step, pairs = steps[ids[at]], codes[ids[at]]
+                for pair in range(len(pairs)):
+                    evens[pair] += (np.float32(pairs[pair] & 15) - np.float32(7.5)) * step
+                    odds[pair] += (np.float32(pairs[pair] >> 4) - np.float32(7.5)) * step
+        for column in range(width):
+            sums[group, column] = odds[column // 2] if column % 2 else evens[column // 2]
+    return sums

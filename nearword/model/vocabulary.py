@@ -3,19 +3,21 @@
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import chain
 from typing import Any, overload
 from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
 
+from nearword.arrays import Ids, Longs, Text
 from nearword.intrinsics import prefetch
 from nearword.jit import compiled, read_only
 
 _BLOCK = 4096
 _DIRECTORY_BITS = 16
 _NEVER_IN_UTF_8 = 0xFF
+_CRC_OF_NOTHING = 0xFFFFFFFF  # as the register holds it, which is inverted
+_CRC_STEPS = np.array([crc32(bytes([byte]), _CRC_OF_NOTHING) ^ _CRC_OF_NOTHING for byte in range(256)])
 
 
 class Vocabulary(Sequence[str]):
@@ -27,13 +29,9 @@ class Vocabulary(Sequence[str]):
 
     @classmethod
     def of(cls, words: Sequence[str]) -> "Vocabulary":
-        encoded = list(map(str.encode, words))
-        hashes = np.fromiter(map(crc32, encoded), np.uint64, len(encoded))
-        return cls(
-            np.frombuffer(b"".join(encoded), np.uint8),
-            np.cumsum(np.fromiter(chain([0], map(len, encoded)), np.int64)),
-            np.sort(hashes << np.uint64(32) | np.arange(len(encoded), dtype=np.uint64)),
-        )
+        text = np.frombuffer("".join(words).encode(), np.uint8)
+        starts, hashes = _hashed(text, _lengths(words))
+        return cls(text, starts, np.sort(hashes << np.uint64(32) | np.arange(len(words), dtype=np.uint64)))
 
     def find(self, word: str) -> int | None:
         encoded, keys = word.encode("utf-8", "surrogatepass"), self._keys
@@ -59,12 +57,9 @@ class Vocabulary(Sequence[str]):
 
     def find_all(self, words: Sequence[str]) -> NDArray[np.intp]:
         """Each word's id, or -1."""
-        encoded = [word.encode("utf-8", "surrogatepass") for word in words]
-        ends = np.cumsum(np.fromiter(map(len, encoded), np.int64, len(encoded)))
-        hashes = np.fromiter(map(crc32, encoded), np.uint64, len(encoded))
-        return _find_all(
-            self.text, self.starts, self.keys, np.frombuffer(b"".join(encoded), np.uint8), ends, hashes
-        )
+        asked = np.frombuffer("".join(words).encode("utf-8", "surrogatepass"), np.uint8)
+        firsts, shift = self._directory
+        return _find_all(self.text, self.starts, self.keys, np.asarray(firsts), shift, asked, _lengths(words))
 
     def take(self, ids: Iterable[int]) -> list[str]:
         text, starts = self._text, self._starts
@@ -111,21 +106,35 @@ def _joined(text: NDArray[np.uint8], starts: NDArray[np.int64], ids: NDArray[np.
     return joined
 
 
+def _lengths(words: Sequence[str]) -> Longs:
+    return np.fromiter(map(len, words), np.int64, len(words))
+
+
+@compiled()
+def _hashed(text: Text, lengths: Longs) -> tuple[Longs, NDArray[np.uint64]]:
+    """Where words of so many characters start in their UTF-8, and their CRC-32s, without a call for each."""
+    starts, hashes, at = np.zeros(len(lengths) + 1, np.int64), np.empty(len(lengths), np.uint64), 0
+    for word, left in enumerate(lengths):
+        crc = _CRC_OF_NOTHING
+        while at < len(text) and (left or text[at] & 0xC0 == 0x80):
+            left -= text[at] & 0xC0 != 0x80
+            crc, at = _CRC_STEPS[(crc ^ text[at]) & 0xFF] ^ crc >> 8, at + 1
+        starts[word + 1], hashes[word] = at, crc ^ _CRC_OF_NOTHING
+    return starts, hashes
+
+
 @compiled()
 def _find_all(
-    text: NDArray[np.uint8],
-    starts: NDArray[np.int64],
-    keys: NDArray[np.uint64],
-    asked: NDArray[np.uint8],
-    ends: NDArray[np.int64],
-    hashes: NDArray[np.uint64],
+    text: Text, starts: Longs, keys: NDArray[np.uint64], firsts: Ids, shift: int, asked: Text, lengths: Longs
 ) -> NDArray[np.intp]:
-    ids, begin, half = np.full(len(ends), -1), 0, np.uint64(32)
-    for word, end in enumerate(ends):
-        at = np.searchsorted(keys, hashes[word] << half)
-        while at < len(keys) and keys[at] >> half == hashes[word]:
-            candidate, at = np.int64(keys[at] & np.uint64(0xFFFFFFFF)), at + 1
-            if np.array_equal(text[starts[candidate] : starts[candidate + 1]], asked[begin:end]):
-                ids[word] = candidate
-        begin = end
+    ids, half, (begins, hashes) = np.full(len(lengths), -1), np.uint64(32), _hashed(asked, lengths)
+    for word, hashed in enumerate(hashes):
+        group, size = np.int64(hashed) >> shift, begins[word + 1] - begins[word]
+        for at in range(firsts[group], firsts[group + 1]):
+            found = np.int64(keys[at] & np.uint64(0xFFFFFFFF))
+            if keys[at] >> half == hashed and starts[found + 1] - starts[found] == size:
+                same = 0
+                while same < size and text[starts[found] + same] == asked[begins[word] + same]:
+                    same += 1
+                ids[word] = found if same == size else ids[word]
     return ids

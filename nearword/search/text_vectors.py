@@ -3,20 +3,22 @@
 import re
 from collections.abc import Sequence
 from itertools import chain, islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
 
-from nearword.arrays import Floats, Ids
+from nearword.arrays import Floats, Ids, Places
 from nearword.corpus.encoding.interner import BREAK, scan
 from nearword.corpus.encoding.segments import Segment, in_pieces
 from nearword.errors import InvalidInput, TooLarge
+from nearword.intrinsics import prefetch
 from nearword.jit import compiled
 from nearword.limits import Limits
 from nearword.linalg import unit_rows
 from nearword.model.parts import TextTable
+from nearword.packing import codes_and_steps
 from nearword.row_ops import add_row, dot
 from nearword.search.caching import cached
 from nearword.search.resolve import Resolved, Resolver
@@ -56,6 +58,7 @@ class TextEmbedder:
     def __init__(self, words: Words, resolver: Resolver, limits: Limits) -> None:
         self._words, self._stored, self._resolver, self._limits = words, words.stored, resolver, limits
         self._table = self._stored.parts.get(TextTable)
+        self._stored_rows = self._table.rows if self._table else codes_and_steps(self._stored.units)[0]
         self._respelt = cached(self._find_respelt)
 
     def embed(self, texts: Sequence[str]) -> TextVectors:
@@ -68,14 +71,14 @@ class TextEmbedder:
                 for each, text in zip(spans, texts, strict=True)
             ]
         spaced = stored.tokenizer.spaced_lines if stored.has_tokenizer else self._spaced_import
-        lines = "".join([tamed(text).replace("\n", " ") + "\n" for text in texts])
+        lines = tamed("".join([text.replace("\n", " ") + "\n" for text in texts]))
         segment = Segment()
         sequence = segment.encode(next(in_pieces([scan(lines.encode())], bytes if joins_phrases else spaced)))
         tokens = segment.words.lines().decode().split("\n")[:-1]
         if joins_phrases:
             tokens = [token.replace(_IN_PHRASE, " ") for token in tokens]
-        rows, known = self._rows(tokens)
-        vectors, shares = _pool(sequence, rows, known, len(texts), self._table is not None)
+        rows, damps_repeats = self._rows(tokens), self._table is not None
+        vectors, shares = _pool(sequence, self._stored_rows, *rows, len(texts), damps_repeats)
         if len(empty := np.flatnonzero(~vectors.any(axis=1))):
             vectors[empty] = hashed_rows([texts[at].strip() for at in empty.tolist()], vectors.shape[1])
         return TextVectors(vectors, shares, len(sequence) - len(texts))
@@ -100,15 +103,37 @@ class TextEmbedder:
             found[at] = " ".join(span.token for span in self._words.imported_spans(found[at]))
         return "".join([piece + "\n" for piece in found]).encode()
 
-    def _rows(self, tokens: list[str]) -> tuple[Floats, Floats]:
-        """What each token adds, and how much of it is known."""
+    def _rows(self, tokens: list[str]) -> tuple[Places, Floats, Floats, Floats]:
+        """Each token's row and its scale, the rows that had to be made, and how much of each token is known.
+
+        A row below zero is one that was made: row ~n is the nth.
+        """
         ids = self._words.all_known(tokens)
-        rows, known = self._word_rows(np.maximum(ids, 0)), (ids >= 0).astype(np.float32)
-        if not len(places := np.flatnonzero(ids < 0)):
-            return rows, known
-        names = [tokens[at] for at in places.tolist()]
+        (rows, scales), known = self._stored_places(np.maximum(ids, 0)), (ids >= 0).astype(np.float32)
+        unseen, rare = np.flatnonzero(ids < 0), np.flatnonzero((ids >= 0) & (rows < 0))
+        made, known[unseen] = self._unseen_rows([tokens[at] for at in unseen.tolist()])
+        if len(rare):
+            made, unseen = np.vstack([made, self._word_rows(ids[rare])]), np.append(unseen, rare)
+        rows[unseen] = ~np.arange(len(unseen))
+        return rows, scales, made, known
+
+    def _stored_places(self, ids: Places) -> tuple[Places, Floats]:
+        """Each word's row, or -1 if it is too rare to have one, and its scale."""
+        if table := self._table:
+            rows = table.word_rows[ids].astype(np.intp)
+            return rows, table.scales[rows]
+        half_weight_at, steps = (
+            _HALF_WEIGHT_AT * self._stored.total_count,
+            codes_and_steps(self._stored.units)[1],
+        )
+        scales = (half_weight_at / (half_weight_at + self._stored.counts[ids])).astype(np.float32)
+        return ids, scales * steps[ids] if len(steps) else scales
+
+    def _unseen_rows(self, names: list[str]) -> tuple[Floats, Floats]:
+        """What each adds, and how much of it is known."""
         keys = list(map(code_key, names))
-        spelt = _rows_of_keys(keys, rows.shape[1]) * (self._table.bridge[-1, 0] if self._table else 1)
+        spelt = _rows_of_keys(keys, self._stored_rows.shape[1])
+        spelt *= self._table.bridge[-1, 0] if self._table else 1
         unseen = _Unseen(spelt, np.zeros(len(names), np.float32), [], [])
         if not self._stored.is_of_items:
             short = [at for at, name in enumerate(names) if len(name) <= self._limits.token_bytes]
@@ -117,8 +142,7 @@ class TextEmbedder:
         if unseen.words:
             spelt[unseen.known == 1] = 0
             _add_rows(spelt, np.array(unseen.owners), self._word_rows(np.array(unseen.words)))
-        rows[places], known[places] = spelt, unseen.known
-        return rows, known
+        return spelt, unseen.known
 
     def _read_words(self, unseen: _Unseen, names: dict[int, str]) -> None:
         """A word is a slip for a known one, or else has what its n-grams say."""
@@ -157,16 +181,9 @@ class TextEmbedder:
                 unseen.add(at, words, len(words) / len(each))
 
     def _word_rows(self, ids: NDArray[np.intp]) -> Floats:
-        stored, table = self._stored, self._table
-        if not table:
-            half_weight_at = _HALF_WEIGHT_AT * stored.total_count
-            return (
-                stored.units[ids]
-                * (half_weight_at / (half_weight_at + stored.counts[ids])).astype(np.float32)[:, None]
-            )
-        places = table.word_rows[ids]
-        rows = table.rows[places] * table.scales[places, None]
-        if len(rare := np.flatnonzero(places < 0)):
+        stored, table, (places, scales) = self._stored, self._table, self._stored_places(ids)
+        rows: Floats = self._stored_rows[places] * scales[:, None]
+        if table and len(rare := np.flatnonzero(places < 0)):
             spelt = hashed_rows(stored.words.take(ids[rare].tolist()), rows.shape[1]) * table.bridge[-1, 0]
             rows[rare] = (1 - _GUESSED_SHARE) * spelt + _GUESSED_SHARE * self._bridged(
                 stored.units[ids[rare]]
@@ -216,23 +233,33 @@ def _add_rows(rows: Floats, owners: NDArray[np.intp], added: Floats) -> None:
 
 @compiled(fastmath=True)
 def _pool(
-    sequence: Ids, rows: Floats, known: Floats, texts: int, damps_repeats: bool
+    sequence: Ids,
+    table: NDArray[Any],
+    rows: Places,
+    scales: Floats,
+    made: Floats,
+    known: Floats,
+    texts: int,
+    damps_repeats: bool,
 ) -> tuple[Floats, Floats]:
-    """`sequence` holds the texts' tokens, with a BREAK after each text."""
-    vectors, shares = np.zeros((texts, rows.shape[1]), np.float32), np.zeros(texts, np.float32)
-    total = np.empty(rows.shape[1], np.float32)
+    """`sequence` holds the texts' tokens, with a BREAK after each text. See `_rows` for the rest."""
+    vectors, shares = np.zeros((texts, table.shape[1]), np.float32), np.zeros(texts, np.float32)
+    total = np.empty(table.shape[1], np.float32)
     times, start, text = np.zeros(len(rows), np.int32), 0, 0
     for end, token in enumerate(sequence):
         if token != BREAK:
             times[token] += 1
+            prefetch(table, rows[token] * table.shape[1])
             shares[text] += known[token]
             continue
         total[:] = 0
         for word in sequence[start:end]:
             count = float(times[word])
-            if count:
-                add_row(total, 1 + np.log(count) if damps_repeats and count > 1 else count, rows[word])
-                times[word] = 0
+            weight, times[word] = 1 + np.log(count) if damps_repeats and count > 1 else count, 0
+            if count and rows[word] >= 0:
+                add_row(total, weight * scales[word], table[rows[word]])
+            elif count:
+                add_row(total, weight, made[~rows[word]])
         add_row(vectors[text], 1 / max(np.sqrt(dot(total, total)), 1e-20), total)
         shares[text] /= max(end - start, 1)
         start, text = end + 1, text + 1

@@ -20,6 +20,7 @@ _GRAPHEME = regex.compile(r"\X")
 _PILES = regex.compile(
     r"(?<=[\p{M}\p{Cf}\uff9e\uff9f]{30})[\p{M}\p{Cf}\uff9e\uff9f]+|\p{Regional_Indicator}{30,}"
 )
+_MAY_HOLD_A_PILE = re.compile("[^ -\xacА-я가-힣][^ -\xacА-я가-힣]{29}").search  # many times as quick
 PIECE = re.compile(r"[^ \t-\r]+")  # what stands between white space
 pieces = PIECE.findall
 
@@ -139,4 +140,5 @@ def tamed(text: str) -> str:
     """The text at its own length, without piles of marks, or half surrogate pairs, which JSON can carry."""
     if text.isascii():
         return text
-    return _PILES.sub(lambda pile: " " * len(pile[0]), text.encode(errors="replace").decode())
+    text = text.encode(errors="replace").decode()
+    return _PILES.sub(lambda pile: " " * len(pile[0]), text) if _MAY_HOLD_A_PILE(text) else text
