@@ -46,10 +46,11 @@ def step(function: F) -> F:
 
 
 def load_cached() -> None:
-    """Loads all the code that is on disk for the functions imported so far. It compiles and runs none."""
+    """Loads all the code that is on disk for the functions imported so far, and runs none."""
     for dispatcher in _CACHED:
-        for signature in dispatcher._cache.signatures(dispatcher.targetctx):
-            dispatcher.compile(signature)
+        with suppress(Exception):  # a damaged file concerns only a caller of that function
+            for signature in dispatcher._cache.signatures(dispatcher.targetctx):
+                dispatcher.compile(signature)
 
 
 def read_only(array: NDArray[Any]) -> NDArray[Any]:

@@ -12,11 +12,12 @@ from numpy.typing import NDArray
 
 from nearword.arrays import Floats, Ids, Longs, Places
 from nearword.intrinsics import prefetch
-from nearword.jit import REORDERED_SUMS, compiled, read_only
+from nearword.jit import compiled, read_only
 from nearword.linalg import lengths_of, row_blocks
 from nearword.row_ops import dot
 
 _AHEAD = 16  # rows
+_FEW_VECTORS = 8  # for more, unpacking a table pays
 _STEP = 0.335  # of a row's root mean square; the best for 16 even levels of a normal distribution
 
 
@@ -76,6 +77,19 @@ def codes_and_steps(table: Rows) -> tuple[NDArray[Any], Floats]:
     return (table.codes, table.steps) if isinstance(table, PackedRows) else (table, _NO_STEPS)
 
 
+def steps_of(table: Rows, rows: NDArray[Any]) -> Floats:
+    """What these rows' codes are multiplied by."""
+    return table.steps[rows] if isinstance(table, PackedRows) else np.ones(rows.shape, np.float32)
+
+
+def products(table: Rows, part: slice, vectors: Floats) -> Floats:
+    """vectors @ table[part].T"""
+    if not isinstance(table, PackedRows) or not 0 < len(vectors) <= _FEW_VECTORS:
+        return vectors @ table[part].T
+    rows = np.arange(part.start, part.stop, dtype=np.int32)
+    return np.array([row_products(table.codes, table.steps, rows, read_only(vector)) for vector in vectors])
+
+
 @njit(inline="always")
 def row_product(codes: NDArray[Any], steps: Floats, row: int, vector: Floats) -> float:
     return dot(codes[row], vector) * (steps[row] if len(steps) else np.float32(1))
@@ -83,13 +97,13 @@ def row_product(codes: NDArray[Any], steps: Floats, row: int, vector: Floats) ->
 
 @compiled()
 def row_products(codes: NDArray[Any], steps: Floats, rows: Ids, vector: Floats) -> Floats:
-    products = np.empty(len(rows), np.float32)
+    found = np.empty(len(rows), np.float32)
     for at, row in enumerate(rows):
-        products[at] = row_product(codes, steps, row, vector)
-    return products
+        found[at] = row_product(codes, steps, row, vector)
+    return found
 
 
-@compiled(fastmath=REORDERED_SUMS)
+@compiled()
 def _packed(rows: Floats, ids: NDArray[np.intp]) -> tuple[NDArray[np.uint8], Floats]:
     width = rows.shape[1]
     codes, steps = np.empty((len(ids), (width + 1) // 2), np.uint8), np.empty(len(ids), np.float32)

@@ -14,7 +14,7 @@ from nearword.errors import InvalidInput
 from nearword.linalg import pair_products
 from nearword.model.parts import OFFERED, ClickSynonyms, Lexicon
 from nearword.model.stored import StoredModel
-from nearword.packing import codes_and_steps
+from nearword.packing import codes_and_steps, steps_of
 from nearword.search.lists import Lists
 from nearword.search.neighbours import NeighbourSearch
 from nearword.text.forms import Forms
@@ -136,9 +136,9 @@ class Proposals:
         return self._by_cosine(np.column_stack([words, others])[kept], "related", "corpus")
 
     def _by_cosine(self, pairs: Ids, kind: RuleKind, source: Source) -> list[_Proposed]:
-        codes, steps = codes_and_steps(self.stored.units)
-        products = pair_products(codes, pairs.astype(np.int32))
-        cosines = (products * steps[pairs].prod(axis=1) if len(steps) else products).clip(max=1).tolist()
+        units = self.stored.units
+        products = pair_products(codes_and_steps(units)[0], pairs.astype(np.int32))
+        cosines = (products * steps_of(units, pairs).prod(axis=1)).clip(max=1).tolist()
         return [
             _Proposed(word, other, kind, round(cosine, 4), source)
             for (word, other), cosine in zip(pairs.tolist(), cosines, strict=True)

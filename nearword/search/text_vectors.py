@@ -18,7 +18,7 @@ from nearword.jit import compiled
 from nearword.limits import Limits
 from nearword.linalg import unit_rows
 from nearword.model.parts import TextTable
-from nearword.packing import codes_and_steps
+from nearword.packing import codes_and_steps, steps_of
 from nearword.row_ops import add_row, dot
 from nearword.search.caching import cached
 from nearword.search.resolve import Resolved, Resolver
@@ -122,12 +122,9 @@ class TextEmbedder:
         if table := self._table:
             rows = table.word_rows[ids].astype(np.intp)
             return rows, table.scales[rows]
-        half_weight_at, steps = (
-            _HALF_WEIGHT_AT * self._stored.total_count,
-            codes_and_steps(self._stored.units)[1],
-        )
-        scales = (half_weight_at / (half_weight_at + self._stored.counts[ids])).astype(np.float32)
-        return ids, scales * steps[ids] if len(steps) else scales
+        half_weight_at = _HALF_WEIGHT_AT * self._stored.total_count
+        weights = (half_weight_at / (half_weight_at + self._stored.counts[ids])).astype(np.float32)
+        return ids, weights * steps_of(self._stored.units, ids)
 
     def _unseen_rows(self, names: list[str]) -> tuple[Floats, Floats]:
         """What each adds, and how much of it is known."""

@@ -8,8 +8,9 @@ from numba import njit
 from numpy.typing import NDArray
 
 from nearword.arrays import Floats
-from nearword.jit import REORDERED_SUMS, compiled
-from nearword.packing import Rows, codes_and_steps, row_product
+from nearword.jit import compiled
+from nearword.linalg import row_blocks
+from nearword.packing import Rows, codes_and_steps, products, row_product
 
 TUNED_K = 11  # ten neighbours and the word itself
 _BATCH = 256
@@ -63,8 +64,8 @@ def exact_search(vectors: Rows, queries: Floats, k: int) -> Neighbours:
     """In NumPy, since the BLAS inside FAISS's wheels falls back to SSE on recent processors."""
     ids, scores = no_neighbours(len(queries), k)
     step = max(_BATCH, min(_ROWS_AT_ONCE, _SCORES_AT_ONCE // max(1, len(queries))))
-    for at in range(0, len(vectors), step):
-        _keep_best(queries @ vectors[at : at + step].T, at, ids, scores)
+    for part in row_blocks(len(vectors), step):
+        _keep_best(products(vectors, part, queries), part.start, ids, scores)
     return ids, scores
 
 
@@ -83,7 +84,7 @@ def padded(vectors: Floats, width: int) -> Floats:
     return np.pad(vectors, ((0, 0), (0, width - vectors.shape[1]))) if vectors.shape[1] < width else vectors
 
 
-@compiled(fastmath=REORDERED_SUMS)
+@compiled()
 def rank(
     codes: NDArray[Any],
     steps: Floats,
