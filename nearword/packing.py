@@ -52,7 +52,7 @@ class PackedRows:
     def __getitem__(self, at: Any) -> Floats:
         """At four bits, it takes only a slice or an array."""
         if self.codes.dtype.kind == "i":
-            return np.multiply(self.codes[at], self.steps[at, None], dtype=np.float32)
+            return self.codes[at] * self.steps[at, None]
         ids = np.arange(*at.indices(len(self.steps))) if isinstance(at, slice) else at
         return self.sums(np.arange(len(ids) + 1), ids)
 

@@ -19,13 +19,12 @@ def call():
 
 print(call(), sum(call.stats.cache_hits.values()))
 """
-# Defines the function as its module does, and never calls it.
-LOADING_AHEAD = """
+LOADING_AHEAD = f"""
+import os
 from nearword.jit import load_cached
-path, __name__ = "nearword/caller.py", "nearword.caller"
-exec(compile(open(path).read().partition("print")[0], path, "exec"))
+{CALLER.partition("print")[0]}
 load_cached()
-print(len(call.signatures))
+print(len(call.signatures), call() if "CALL" in os.environ else "")
 """
 
 
@@ -61,15 +60,14 @@ def test_a_read_only_package_and_home_use_what_was_built_and_keep_the_rest_in_a_
 
 
 def test_what_is_on_disk_can_be_loaded_ahead_and_nothing_is_compiled_for_it(package):
-    ahead = CALLER.replace("print(call(),", "load_cached(); print(len(call.signatures), call(),")
-    (package / "caller.py").write_text(ahead.replace("import compiled", "import compiled, load_cached"))
-    assert [run(package, value)[:2] for value in (1, 1, 2)] == [["0", "1"], ["1", "1"], ["0", "2"]]
+    (package / "caller.py").write_text(LOADING_AHEAD)
+    assert [run(package, value, CALL="1") for value in (1, 1, 2)] == [["0", "1"], ["1", "1"], ["0", "2"]]
 
 
 @pytest.mark.parametrize("suffix", ["nbi", "nbc"])
 def test_loading_ahead_passes_over_a_damaged_file(package, suffix):
-    run(package, 1)
-    command = [sys.executable, "-B", "-c", LOADING_AHEAD]
-    assert subprocess.check_output(command, cwd=package.parent, env={}, text=True) == "1\n"
+    (package / "caller.py").write_text(LOADING_AHEAD)
+    run(package, 1, CALL="1")
+    assert run(package, 1) == ["1"]
     next(package.rglob(f"*.{suffix}")).write_bytes(b"")
-    assert subprocess.check_output(command, cwd=package.parent, env={}, text=True) == "0\n"
+    assert run(package, 1) == ["0"]

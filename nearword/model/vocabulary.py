@@ -86,7 +86,8 @@ class Vocabulary(Sequence[str]):
     def __getitem__(self, at: Any) -> str | list[str]:
         if isinstance(at, slice):
             return self.take_all(np.arange(*at.indices(len(self))))
-        at += len(self) if at < 0 else 0
+        if at < 0:
+            at += len(self)
         return self._text[self._starts[at] : self._starts[at + 1]].tobytes().decode()
 
 

@@ -1,5 +1,6 @@
 """The words that may stand beside a query's term, and never change what it asks for."""
 
+import math
 from collections.abc import Callable, Hashable, Iterable
 from functools import cached_property
 from typing import NamedTuple, TypeVar
@@ -8,7 +9,6 @@ import numpy as np
 
 from nearword.arrays import Floats, Ids
 from nearword.choices import Source
-from nearword.jit import read_only
 from nearword.model.parts import OFFERED, ClickSynonyms, Lexicon, Nearby, Usage
 from nearword.packing import codes_and_steps, row_products
 from nearword.search.caching import cached
@@ -44,7 +44,7 @@ def unique(items: Iterable[T], key: Callable[[T], Hashable]) -> list[T]:
 
 
 def rounded(cosine: float) -> float:
-    return round(max(-1.0, min(1.0, cosine)) * 1e6) / 1e6
+    return round(cosine * 1e6) / 1e6 if -1 < cosine < 1 else math.copysign(1, cosine)
 
 
 class Relations:
@@ -61,14 +61,15 @@ class Relations:
         start, end = starts[family := families[word]], starts[family + 1]
         if start == end or (end - start == 1 and members[start] == word):
             return []
-        return [link for link in self._links(members[start:end], unit, "forms") if link.id != word]
+        return self._links(word, members[start:end], unit, "forms")
 
     def warm_up(self) -> None:
-        self._links(self._families[0][:1], self._stored.units[0], "forms")
+        for unit in (self._stored.units[0], self._stored.units[0].copy()):  # a mapped row is a type apart
+            self._links(0, self._families[0][:1], unit, "forms")
 
-    def _links(self, ids: Ids, unit: Floats, source: Source) -> list[Link]:
-        cosines = row_products(*self._units, ids, read_only(unit)).tolist()
-        return [Link(at, rounded(cosine), source) for at, cosine in zip(ids.tolist(), cosines, strict=True)]
+    def _links(self, word: int, ids: Ids, unit: Floats, source: Source) -> list[Link]:
+        found = zip(ids.tolist(), row_products(*self._units, ids, unit).tolist(), strict=True)
+        return [Link(at, rounded(cosine), source) for at, cosine in found if at != word]
 
     def clicked(self, word: int) -> list[Link]:
         if self._clicks is None:
@@ -89,7 +90,7 @@ class Relations:
         links = self.clicked(word) + self.taught(word)
         links += [link for link in self.forms(word, unit) if stored.words[link.id].isalpha()]
         if others := [at for at in self._same_kind(word) if self._goes_with(word, at)]:
-            links += self._links(np.array(others, np.int32), unit, "corpus")
+            links += self._links(word, np.array(others, np.int32), unit, "corpus")
         return unique(links, lambda link: link.id)
 
     def _same_kind(self, word: int) -> list[int]:

@@ -9,7 +9,7 @@ from nearword.choices import AnalogyMethod
 from nearword.errors import InvalidInput, NotFound, TooLarge
 from nearword.lookups import Neighbour
 from nearword.search.resolve import Resolved
-from nearword.search.similar import Filters
+from nearword.search.similar import Filters, Scored
 from nearword.search.similar import Similar as SimilarWords
 from nearword_app.http.replies import reply_from
 from nearword_app.schemas.lookups import (
@@ -183,10 +183,13 @@ def _scored(neighbours: list[Neighbour]) -> list[dict[str, Any]]:
 
 
 def _similar_item(found: Resolved, near: SimilarWords) -> dict[str, Any]:
-    return _how_found(found) | {
-        name: [{"word": word, "score": score, "source": source} for word, score, source in listed]
-        for name, listed in zip(near._fields, near, strict=True)
-    }
+    item = _how_found(found)
+    item["results"], item["forms"] = _sourced(near.results), _sourced(near.forms)
+    return item
+
+
+def _sourced(listed: list[Scored]) -> list[dict[str, Any]]:
+    return [{"word": word, "score": score, "source": source} for word, score, source in listed]
 
 
 def _vector_item(found: Resolved, normalize: bool) -> dict[str, Any]:
