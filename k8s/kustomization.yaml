@@ -9,8 +9,8 @@ patches:
 
 # Name your own registry here.
 images:
-  - { name: nearword-api, newName: registry.example.com/nearword-api, newTag: 0.2.0 }
-  - { name: nearword-worker, newName: registry.example.com/nearword-worker, newTag: 0.2.0 }
+  - { name: nearword-api, newName: registry.example.com/nearword-api, newTag: 0.3.0 }
+  - { name: nearword-worker, newName: registry.example.com/nearword-worker, newTag: 0.3.0 }
 
 replicas:
   - { name: cpu-worker, count: 1 }

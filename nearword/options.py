@@ -46,7 +46,7 @@ class Options:
     window: int | None = _option(
         None, "Words of context on each side; 5 by default, and 20 for `items`.", ge=1
     )
-    shrink_window: bool = _option(True, "Draw each word's reach from 1 to `window`.")
+    shrink_window: bool = _option(True, "Draw the reach at random, from 1 to `window`.")
     boundaries: Boundaries = _option(
         "isolate", "At a document's end windows stop, run on, or meet START and STOP tokens."
     )
