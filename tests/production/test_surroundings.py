@@ -130,10 +130,17 @@ def test_an_old_sqlite_is_named(tmp_path, monkeypatch):
 
 def test_a_data_folder_that_lost_its_subfolders_or_is_read_only_or_gone(start_server):
     server = start_server()
-    server.train()
+
+    def train():
+        """A job has succeeded a moment before its files are removed."""
+        job = server.train()
+        wait_for(lambda: not any(any((server.data_dir / name).glob("*")) for name in ("scratch", "uploads")))
+        return job
+
+    train()
     for name in ("scratch", "uploads", "models"):
         shutil.rmtree(server.data_dir / name)
-    assert server.train()["promoted"]
+    assert train()["promoted"]
     shutil.rmtree(server.data_dir / "scratch")
     (server.data_dir / "scratch").touch()  # permissions would not stop root
     problem(server.submit(), 503, "storage_not_writable")
