@@ -18,7 +18,7 @@ def rotate_onto(new: Embeddings, live: StoredModel) -> bool:
     anchors = new.vectors[ours].astype(np.float64)
     anchors /= np.maximum(np.linalg.norm(anchors, axis=1, keepdims=True), 1e-30)
     target = live.units[theirs[ours]]
-    if np.allclose(anchors, target, rtol=0, atol=1e-4):
+    if np.allclose(anchors, target, rtol=0, atol=1e-4):  # more than packing moves a number
         return True  # a repeated run stays the same to the bit
     left, _, right = np.linalg.svd((anchors * np.sqrt(new.counts[ours, None])).T @ target)
     new.transform(left @ right)

@@ -139,11 +139,10 @@ def _rank(
 ) -> None:
     width = table.whitening.shape[1]
     usage_share = 1 - weights[0]
+    for row in candidates[0]:  # each later word's rows are fetched while the one before is scored
+        _prefetch_row(row, table)
     for at, word in enumerate(ids):
         query, own = queries[at], _spelling(words, max(word, 0))
-        if not at:
-            for row in candidates[0]:
-                _prefetch_row(row, table)
         for row in candidates[at]:
             prefetch(words.starts, table.words[row])
             prefetch(words.counts, table.words[row])

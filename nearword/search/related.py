@@ -1,6 +1,5 @@
 """The words that may stand beside a query's term, and never change what it asks for."""
 
-import math
 from collections.abc import Callable, Hashable, Iterable
 from functools import cached_property
 from typing import NamedTuple, TypeVar
@@ -44,7 +43,7 @@ def unique(items: Iterable[T], key: Callable[[T], Hashable]) -> list[T]:
 
 
 def rounded(cosine: float) -> float:
-    return round(cosine * 1e6) / 1e6 if -1 < cosine < 1 else math.copysign(1, cosine)
+    return round(max(-1.0, min(1.0, cosine)) * 1e6) / 1e6
 
 
 class Relations:
@@ -52,7 +51,6 @@ class Relations:
         self._words, self._stored, self._context, self._search = words, words.stored, context, search
         self._clicks, self._units = self._stored.parts.get(ClickSynonyms), codes_and_steps(self._stored.units)
         self._usage = self._stored.parts[Usage]
-        self._has_teacher = bool(self._usage.widths[2])
         self.of_term = cached(self._of_term)
 
     def forms(self, word: int, unit: Floats) -> list[Link]:
@@ -135,7 +133,7 @@ class Relations:
 
     def taught(self, word: int) -> list[Link]:
         usage = self._usage
-        if not self._has_teacher or self._words.counts[word] >= _RARE:
+        if not usage.widths[2] or self._words.counts[word] >= _RARE:
             return []
         near = [at for at, _ in self._neighbours(word)]
         taught = usage.vectors[[word, *near], -usage.widths[2] :] / np.float32(127)

@@ -94,14 +94,12 @@ class Corrector:
                 at = fixed[at].end
                 continue
             span = spans[at]
-            for reading in self._readings.of_token(span.token):
-                if reading.score > _HOPELESS:
-                    edges.append(Edge(at, at + 1, span, reading))
+            edges += (Edge(at, at + 1, span, reading) for reading in self._readings.of_token(span.token))
             if at + 1 < len(spans) and at + 1 not in fixed and query[span.end : spans[at + 1].start] == " ":
                 for reading in self._readings.of_pair(span.token, spans[at + 1].token):
                     edges.append(Edge(at, at + 2, _joined(spans[at : at + 2]), reading))
             at += 1
-        edges = [edge for edge in edges if edge.reading.text is None or self._is_possible(edge)]
+        edges = [edge for edge in edges if self._is_possible(edge)]
         if not any(edge.reading.needs_context for edge in edges):
             return edges
         # The typed words, and the likeliest reading of each that the corpus lacks.
@@ -118,9 +116,10 @@ class Corrector:
         ]
 
     def _is_possible(self, edge: Edge) -> bool:
-        token, (text, _, _, score, *_) = edge.span.token, edge.reading
-        return score > _HOPELESS and (
-            token in self._lists.corrections or self._lists.allows(token, text or "")
+        text, score = edge.reading.text, edge.reading.score
+        return text is None or (
+            score > _HOPELESS
+            and (edge.span.token in self._lists.corrections or self._lists.allows(edge.span.token, text))
         )
 
     def _listed(self, query: str, spans: list[Span]) -> Iterator[Edge]:
